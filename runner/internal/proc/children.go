@@ -1,0 +1,90 @@
+package proc
+
+import (
+	"os"
+	"os/signal"
+	"sync"
+	"syscall"
+)
+
+// children is every process that has been started and not yet waited for.
+var children registry
+
+type registry struct {
+	// mu is held across a fork, so a child is listed before the orphan reaper
+	// can see it, and none starts during a suspension. It is taken before
+	// tty.mu, and that before Process.mu.
+	mu   sync.Mutex
+	live map[int]*Process
+}
+
+// add needs r.mu.
+func (r *registry) add(p *Process) {
+	if r.live == nil {
+		r.live = map[int]*Process{}
+		if os.Getpid() == 1 {
+			r.adoptOrphans()
+		}
+	}
+	r.live[p.pid] = p
+}
+
+func (r *registry) remove(p *Process) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.live[p.pid] == p {
+		delete(r.live, p.pid)
+	}
+}
+
+// adoptOrphans does init's duty from now on. The reaper cannot tell a run from
+// an orphan until it has reaped it, so it leaves a run's status for its Wait.
+func (r *registry) adoptOrphans() {
+	died := make(chan os.Signal, 1)
+	signal.Notify(died, syscall.SIGCHLD)
+	go func() {
+		for {
+			for r.reapOne() {
+				continue
+			}
+			<-died
+		}
+	}()
+}
+
+func (r *registry) reapOne() bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	var status syscall.WaitStatus
+	pid, _ := syscall.Wait4(-1, &status, syscall.WNOHANG, nil)
+	if p := r.live[pid]; p != nil {
+		p.reaped = status
+	}
+	return pid > 0
+}
+
+func (r *registry) reapedStatus(p *Process) syscall.WaitStatus {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return p.reaped
+}
+
+// Suspend stops every process and takes the terminal back, calls meanwhile,
+// and then lets them all go on.
+func Suspend(meanwhile func()) {
+	children.mu.Lock()
+	defer children.mu.Unlock()
+	for _, p := range children.live {
+		p.interruptLoan()
+		if p.terminal == Never {
+			p.signal(syscall.SIGSTOP) // a group alone in its session discards SIGTSTP
+		} else {
+			p.signal(syscall.SIGTSTP)
+		}
+	}
+	meanwhile()
+	for _, p := range children.live {
+		p.resumeLoan()
+		p.signal(syscall.SIGCONT)
+	}
+}

@@ -1,0 +1,20 @@
+//go:build !linux
+
+package proc
+
+import (
+	"syscall"
+
+	"golang.org/x/sys/unix"
+)
+
+const (
+	getModes         = unix.TIOCGETA
+	setModes         = unix.TIOCSETA
+	setModesAndFlush = unix.TIOCSETAF
+)
+
+func dieWithParent(*syscall.SysProcAttr) {}
+
+// groupAlive reports whether the group has a member that we can signal.
+func groupAlive(group int) bool { return syscall.Kill(-group, 0) == nil }
