@@ -1,0 +1,6 @@
+//go:build race
+
+package testbed
+
+// Race reports whether the tests, and so the binary, have the race detector.
+const Race = true
