@@ -1,0 +1,104 @@
+package queue
+
+import (
+	"errors"
+	"math"
+	"os"
+	"syscall"
+	"time"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+)
+
+// The system calls in this file never block, so they are made raw: the usual
+// kind wakes the runtime's monitor thread.
+
+func systemClock() Clock { return linuxClock{} }
+
+type linuxClock struct{}
+
+func (linuxClock) Now() time.Time { return time.Now().Round(0) }
+
+func (linuxClock) Elapsed() time.Duration {
+	var ts unix.Timespec
+	// It cannot fail: every kernel that Go supports has this clock.
+	_, _, _ = unix.RawSyscall(unix.SYS_CLOCK_GETTIME, unix.CLOCK_BOOTTIME, uintptr(unsafe.Pointer(&ts)), 0)
+	return time.Duration(ts.Nano())
+}
+
+func (c linuxClock) NewTimer() (Timer, error) {
+	fd, err := unix.TimerfdCreate(unix.CLOCK_REALTIME, unix.TFD_NONBLOCK|unix.TFD_CLOEXEC)
+	if err != nil {
+		return nil, os.NewSyscallError("timerfd_create", err)
+	}
+	// The kernel reports clock changes only from the first setting on.
+	if setTimerfd(uintptr(fd), 0) != 0 {
+		// Some emulations of Linux do not report them at all.
+		return newGoTimer(c, wallPoll), unix.Close(fd)
+	}
+	t := &fdTimer{file: os.NewFile(uintptr(fd), "timerfd")}
+	t.ready = t.poll
+	t.conn, err = t.file.SyscallConn()
+	// A deadline is refused if the runtime could not add the file to its poller.
+	if err := errors.Join(err, t.file.SetReadDeadline(time.Time{})); err != nil {
+		t.Close()
+		return nil, err
+	}
+	return t, nil
+}
+
+// An fdTimer serves both kinds of deadline with one absolute timer on the wall
+// clock. That clock keeps step with elapsed time except when it is set; then,
+// and after a suspend, the kernel fires the timer, and the next Wait converts
+// its deadline afresh.
+//
+// The descriptor is never read: the runtime's poller is edge-triggered, and
+// setting the timer clears it. A Wait thus costs one system call of its own.
+type fdTimer struct {
+	file  *os.File
+	conn  syscall.RawConn
+	ready func(fd uintptr) bool // poll, bound once so that Wait does not allocate
+
+	// The Wait in progress.
+	wall, elapsed time.Duration
+	armed         bool
+}
+
+func (t *fdTimer) Wait(wall time.Time, elapsed time.Duration) {
+	t.wall, t.elapsed, t.armed = sinceEpoch(wall), elapsed, false
+	if t.conn.Read(t.ready) != nil {
+		_ = t.file.SetReadDeadline(time.Time{}) // undoes Wake; NewTimer saw it work
+	}
+}
+
+// poll is called before Wait sleeps and again when the timer has fired, and
+// reports whether the wait is over. The timer must be set here, since Read
+// forgets any event that came before it.
+func (t *fdTimer) poll(fd uintptr) bool {
+	if t.armed {
+		return true
+	}
+	t.armed = true
+	var c linuxClock
+	left := AtElapsed(t.elapsed).left(c)
+	at := min(t.wall, plus(onWall.read(c), left))
+	// ECANCELED says that the clock has been set, so at may be wrong.
+	return setTimerfd(fd, max(at, 1)) != 0
+}
+
+func (t *fdTimer) Wake() { _ = t.file.SetReadDeadline(time.Unix(1, 0)) }
+
+func (t *fdTimer) Close() { _ = t.file.Close() }
+
+// setTimerfd makes fd fire at a time since the Unix epoch, or when the clock
+// is set. Zero disarms it.
+func setTimerfd(fd uintptr, at time.Duration) syscall.Errno {
+	spec := unix.ItimerSpec{Value: unix.NsecToTimespec(int64(at))}
+	if spec.Value.Nano() != int64(at) {
+		spec.Value.Sec = math.MaxInt32 // time_t has 32 bits here
+	}
+	const flags = unix.TFD_TIMER_ABSTIME | unix.TFD_TIMER_CANCEL_ON_SET
+	_, _, errno := unix.RawSyscall6(unix.SYS_TIMERFD_SETTIME, fd, flags, uintptr(unsafe.Pointer(&spec)), 0, 0, 0)
+	return errno
+}

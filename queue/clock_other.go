@@ -1,0 +1,18 @@
+//go:build !linux
+
+package queue
+
+import (
+	"sync"
+	"time"
+)
+
+var system struct {
+	once  sync.Once
+	clock goClock
+}
+
+func systemClock() Clock {
+	system.once.Do(func() { system.clock = goClock{origin: time.Now(), poll: wallPoll} })
+	return &system.clock
+}

@@ -1,0 +1,116 @@
+package queue
+
+import (
+	"cmp"
+	"slices"
+	"time"
+)
+
+// A delayQueue holds waiting tasks in one heap for each kind of time. Across
+// the two, the task with less time left comes first. The zero value needs only
+// a clock. It is not safe for concurrent use.
+type delayQueue struct {
+	clock         Clock
+	wall, elapsed heap
+	reached       time.Duration // a past reading of Elapsed, which saves fresh ones
+}
+
+func (q *delayQueue) len() int { return len(q.wall) + len(q.elapsed) }
+
+// timed reports whether any task will fall due without a Wake.
+func (q *delayQueue) timed() bool { return min(q.wall.next(), q.elapsed.next()) != forever }
+
+func (q *delayQueue) heap(b base) *heap {
+	if b == onWall {
+		return &q.wall
+	}
+	return &q.elapsed
+}
+
+// add queues t, whose due time must be fixed.
+func (q *delayQueue) add(t *Task, due Due) {
+	t.base = due.base
+	q.heap(t.base).push(due.n, t)
+}
+
+func (q *delayQueue) remove(t *Task) { q.heap(t.base).remove(int(t.index)) }
+
+// left returns the time until t is due, which is negative if it is overdue.
+func (q *delayQueue) left(t *Task) time.Duration {
+	return Due{(*q.heap(t.base))[t.index].when, t.base}.left(q.clock)
+}
+
+// hasten makes t due now, whatever then happens to the wall clock. An overdue
+// task keeps its place.
+func (q *delayQueue) hasten(t *Task) {
+	left := q.left(t)
+	if left <= 0 && t.base == onElapsed {
+		return
+	}
+	q.remove(t)
+	q.add(t, AtElapsed(plus(q.clock.Elapsed(), min(left, 0))))
+}
+
+// poll removes and returns the task that has been due the longest, or nil if
+// none is due.
+func (q *delayQueue) poll() *Task {
+	var first lead
+	if when := q.elapsed.next(); when != forever {
+		if when > q.reached || len(q.wall) > 0 {
+			q.reached = q.clock.Elapsed()
+		}
+		first = lead{minus(when, q.reached), q.elapsed[0].task}
+	}
+	if q.wall.next() != forever {
+		t := q.wall[0].task
+		if l := (lead{q.left(t), t}); first.task == nil || l.compare(first) < 0 {
+			first = l
+		}
+	}
+	if first.task == nil || first.left > 0 {
+		return nil
+	}
+	q.remove(first.task)
+	return first.task
+}
+
+// leads lists every task with its time left, in no order.
+func (q *delayQueue) leads() []lead {
+	all := make([]lead, 0, q.len())
+	for _, b := range []base{onElapsed, onWall} {
+		now := b.read(q.clock)
+		for _, e := range *q.heap(b) {
+			l := lead{forever, e.task}
+			if e.when != forever {
+				l.left = minus(e.when, now)
+			}
+			all = append(all, l)
+		}
+	}
+	return all
+}
+
+// drain removes and returns every task, in due order.
+func (q *delayQueue) drain() []*Task {
+	leads := q.leads()
+	slices.SortFunc(leads, lead.compare)
+	tasks := make([]*Task, len(leads))
+	for i, l := range leads {
+		tasks[i] = l.task
+	}
+	q.wall, q.elapsed = nil, nil
+	return tasks
+}
+
+// A lead is a task with its time left, by which tasks of either kind compare.
+type lead struct {
+	left time.Duration
+	task *Task
+}
+
+func (l lead) compare(o lead) int {
+	if l.left != o.left {
+		return cmp.Compare(l.left, o.left)
+	}
+	return cmp.Compare(l.task.seq, o.task.seq)
+}
