@@ -38,16 +38,16 @@ func Find(name, path, dir string) (string, error) {
 		if err == nil {
 			return file, nil
 		}
-		if errors.Is(err, errNotExecutable) {
+		if errors.Is(err, ErrNotExecutable) {
 			failure = err
 		}
 	}
 	return "", failure
 }
 
-// errNotExecutable is not the EACCES of a folder in PATH that we may not search,
+// ErrNotExecutable is not the EACCES of a folder in PATH that we may not search,
 // which hides no program of ours.
-var errNotExecutable = errors.New("permission denied")
+var ErrNotExecutable = errors.New("permission denied")
 
 func executable(file string) error {
 	var stat unix.Stat_t
@@ -59,7 +59,7 @@ func executable(file string) error {
 	case stat.Mode&unix.S_IFMT == unix.S_IFDIR:
 		return syscall.EISDIR
 	case stat.Mode&unix.S_IFMT != unix.S_IFREG, unix.Access(file, unix.X_OK) != nil:
-		return errNotExecutable
+		return ErrNotExecutable
 	}
 	return nil
 }

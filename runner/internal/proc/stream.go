@@ -31,7 +31,7 @@ func (s *Stream) Close() {
 }
 
 // Feed returns a stream from which the process reads data.
-func Feed(data []byte) (*Stream, error) {
+func Feed(data io.Reader) (*Stream, error) {
 	r, w, err := os.Pipe()
 	if err != nil {
 		return nil, err
@@ -39,7 +39,7 @@ func Feed(data []byte) (*Stream, error) {
 	s := &Stream{ours: w, theirs: r, done: make(chan struct{})}
 	go func() {
 		defer close(s.done)
-		_, _ = w.Write(data) // the process need not read it all
+		_, _ = io.Copy(w, data) // the process need not read it all
 		w.Close()
 	}()
 	return s, nil

@@ -1,0 +1,214 @@
+package runner
+
+import (
+	"iter"
+	"math/rand/v2"
+	"time"
+)
+
+// A plan works out when a job's next run is due. A slot is a due time before
+// jitter.
+type plan struct {
+	*Schedule
+	interval  time.Duration // starts as Schedule.Interval
+	slot      moment
+	jitter    time.Duration // drawn afresh for each slot
+	anchor    moment        // what the interval before slot counts from; zero before the first run
+	missed    int           // slots passed over since the last run
+	deadlines []moment
+}
+
+// lateLimit is how late a run may start under CatchUpNone, at the most.
+const lateLimit = time.Minute
+
+func newPlan(job *Job, now reading) plan {
+	p := plan{Schedule: &job.Schedule, interval: job.Schedule.Interval}
+	switch {
+	case !job.Progress.Next.IsZero():
+		p.moveTo(moment{job.Progress.Next, true})
+	case !p.At.IsZero():
+		p.moveTo(moment{p.At.Round(0), true})
+	case p.After != nil:
+		p.moveTo(now.moment().add(*p.After))
+	case p.Kind == OnCalendar:
+		p.moveTo(p.following(now.moment(), now))
+	default:
+		p.moveTo(now.moment())
+	}
+	if job.Rules.For != nil {
+		p.deadlines = append(p.deadlines, now.moment().add(*job.Rules.For))
+	}
+	if !job.Rules.Until.IsZero() {
+		p.deadlines = append(p.deadlines, moment{job.Rules.Until.Round(0), true})
+	}
+	return p
+}
+
+func (p *plan) moveTo(slot moment) {
+	p.slot = slot
+	if p.Jitter > 0 {
+		p.jitter = rand.N(p.Jitter)
+	}
+}
+
+func (p *plan) due() moment { return p.slot.add(p.jitter) }
+
+func (p *plan) following(slot moment, now reading) moment {
+	if p.Kind == OnCalendar {
+		return moment{p.Calendar.Next(now.wallTime(slot)), true}
+	}
+	return now.steadied(slot).add(p.interval)
+}
+
+// hasSlots reports whether due times can pass by, one after another.
+func (p *plan) hasSlots() bool { return p.Kind == OnCalendar || p.Kind != Once && p.interval > 0 }
+
+// ready applies the catch-up policy, and reports whether a run is due now.
+func (p *plan) ready(now reading) bool {
+	if now.since(p.due()) < 0 {
+		return false
+	}
+	if !p.hasSlots() || p.CatchUp == CatchUpAll {
+		return true
+	}
+	p.toLatestSlot(now)
+	if p.CatchUp == CatchUpNone {
+		next := p.following(p.slot, now)
+		gap := now.wallTime(next).Sub(now.wallTime(p.slot))
+		if now.since(p.due()) > min(gap/4, lateLimit) {
+			p.skipTo(next)
+			return false
+		}
+	}
+	return true
+}
+
+// dropped reports whether a single run is too late to happen.
+func (p *plan) dropped(now reading) bool {
+	return p.Kind == Once && p.CatchUp == CatchUpNone && now.since(p.due()) > lateLimit
+}
+
+// skipOverrun gives up, if the policy says so, the slots that a run outlasted.
+func (p *plan) skipOverrun(now reading) {
+	if p.CatchUp == CatchUpNone && p.hasSlots() && now.since(p.due()) > 0 {
+		p.toLatestSlot(now)
+		p.skipTo(p.following(p.slot, now))
+	}
+}
+
+func (p *plan) skipTo(slot moment) {
+	p.missed++
+	p.moveTo(slot)
+}
+
+// countedSlots bounds the work of counting missed slots on a calendar.
+const countedSlots = 10_000
+
+// toLatestSlot moves on to the last slot that is due.
+func (p *plan) toLatestSlot(now reading) {
+	if p.Kind != OnCalendar {
+		if n := now.since(p.due()) / p.interval; n > 0 {
+			p.missed += int(n)
+			p.slot = now.steadied(p.slot).add(n * p.interval)
+		}
+		return
+	}
+	limit := now.wall.Add(-p.jitter)
+	for n := 0; ; n++ {
+		next := p.following(p.slot, now)
+		if next.t.After(limit) {
+			return
+		}
+		if n == countedSlots {
+			next.t = latestBy(p.Calendar, limit)
+		}
+		p.missed++
+		p.slot = next
+	}
+}
+
+// latestBy returns one of the last few times of c up to limit. There must be one.
+func latestBy(c Calendar, limit time.Time) time.Time {
+	for span := time.Second; ; span *= 2 {
+		if t := c.Next(limit.Add(-span)); !t.After(limit) {
+			return t
+		}
+	}
+}
+
+// take gives the slot that is due to a run, and moves on to the next.
+func (p *plan) take(now reading) Run {
+	if p.Kind != Once && !p.hasSlots() && p.jitter == 0 && !p.anchor.t.IsZero() {
+		p.slot = now.moment() // back to back: a run is due when there is room for it
+	}
+	run := Run{Scheduled: p.local(p.slot, now), Late: now.since(p.due()), Missed: p.missed}
+	p.missed = 0
+	p.restart(p.slot, now)
+	return run
+}
+
+func (p *plan) restart(from moment, now reading) {
+	p.anchor = from
+	p.moveTo(p.following(from, now))
+}
+
+// runEnded moves the next slot where it depends on when and how a run ended.
+func (p *plan) runEnded(now reading, failures int) {
+	switch {
+	case p.Backoff > 0 && failures > 0:
+		wait := p.interval
+		for ; failures > 1 && 0 < wait && wait < p.Backoff; failures-- {
+			wait += min(wait, p.Backoff-wait)
+		}
+		p.anchor = now.moment()
+		p.moveTo(p.anchor.add(wait))
+	case p.Kind == FixedDelay || !p.hasSlots():
+		p.restart(now.moment(), now)
+	}
+}
+
+func (p *plan) setInterval(d time.Duration, now reading) {
+	p.interval = d
+	if (p.Kind == FixedRate || p.Kind == FixedDelay) && !p.anchor.t.IsZero() {
+		p.restart(p.anchor, now)
+		if now.since(p.slot) > 0 {
+			p.moveTo(now.moment()) // the shorter interval has missed nothing
+		}
+	}
+}
+
+// expired reports whether no further run can start strictly before the
+// deadline. One that was due in time may start up to slack after it.
+func (p *plan) expired(now reading, slack time.Duration) bool {
+	for _, deadline := range p.deadlines {
+		if now.since(deadline) >= slack || !now.wallTime(p.due()).Before(now.wallTime(deadline)) {
+			return true
+		}
+	}
+	return false
+}
+
+// local returns m as it is reported.
+func (p *plan) local(m moment, now reading) time.Time {
+	if p.Zone == nil {
+		return now.wallTime(m).Local()
+	}
+	return now.wallTime(m).In(p.Zone)
+}
+
+// Preview yields the job's due times if it were added at start, had no jitter
+// and met no goal, and its runs succeeded in no time. They may have no end.
+func (j *Job) Preview(start time.Time) iter.Seq[time.Time] {
+	return func(yield func(time.Time) bool) {
+		exact := *j
+		exact.Schedule.Jitter = 0
+		now := reading{wall: start.Round(0), steady: start.Round(0)}
+		p := newPlan(&exact, now)
+		for runs := j.Progress.Runs; j.limit() == 0 || runs < j.limit(); runs++ {
+			if p.expired(now, 0) || !yield(p.local(p.slot, now)) {
+				return
+			}
+			p.restart(p.slot, now)
+		}
+	}
+}
