@@ -1,0 +1,160 @@
+// Package jobfile reads the syntax of a job file: the settings and jobs of
+// crontab(5), and lines that begin with "every".
+package jobfile
+
+import (
+	"errors"
+	"fmt"
+	"hash"
+	"hash/fnv"
+	"io"
+	"strings"
+	"time"
+	"unicode"
+
+	textunicode "golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/every/every/cli/internal/problem"
+)
+
+const (
+	maxBytes = 16 << 20
+	maxJobs  = 100_000
+)
+
+// A File is the jobs of a job file. It may run only if it has no Errors.
+type File struct {
+	Entries []Entry
+	MailTo  int         // the line of the first MAILTO that is not empty, or 0
+	Errors  []LineError // every bad line, in order
+}
+
+// A LineError is what is wrong with one line. Err may carry a hint.
+type LineError struct {
+	Line int // from 1
+	Err  error
+}
+
+// An Entry is one job, with the settings above it.
+type Entry struct {
+	Line int    // from 1
+	Text string // the line, trimmed
+
+	// A crontab line has Cron and Command; an every line has Words.
+	Cron    string   // five fields or an @word that when.ParseCron accepts, or "@reboot"
+	Command string   // for the shell, with \% undone
+	Words   []string // those after "every", as sh would split them; at least one
+
+	Env    []string       // NAME=value, in order, so the last of a name counts; shared, and not to be changed
+	EnvSum uint64         // a digest of Env
+	Shell  string         // SHELL, or ""
+	Zone   *time.Location // CRON_TZ, or nil
+	TZ     string         // TZ, or ""
+}
+
+// Parse reads a job file, in time and memory linear in its size. The text is
+// taken as bytes, unless a byte-order mark says that it is UTF-16.
+//
+// Bad lines are reported in the File. The error is for a failure to read, or a
+// file of over 16 MiB, 100,000 jobs or 100,000 bad lines.
+func Parse(r io.Reader) (*File, error) {
+	text, err := readText(r)
+	if err != nil {
+		return nil, err
+	}
+	p := parser{sum: fnv.New64a(), zones: map[string]*time.Location{}}
+	p.job.EnvSum = p.sum.Sum64()
+	for line := range strings.Lines(text) {
+		p.job.Line++
+		if err := p.line(strings.TrimFunc(line, isPadding)); err != nil {
+			p.file.Errors = append(p.file.Errors, LineError{p.job.Line, err})
+		}
+		switch {
+		case len(p.file.Entries) > maxJobs:
+			return nil, tooBig("100,000 jobs")
+		case len(p.file.Errors) > maxJobs:
+			first := p.file.Errors[0]
+			return nil, fmt.Errorf("over 100,000 bad lines, from line %d on: %w", first.Line, first.Err)
+		}
+	}
+	// Let go of the arrays that the settings outgrew.
+	for i := range p.file.Entries {
+		e := &p.file.Entries[i]
+		e.Env = p.job.Env[:len(e.Env):len(e.Env)]
+	}
+	return &p.file, nil
+}
+
+func readText(r io.Reader) (string, error) {
+	data, err := io.ReadAll(io.LimitReader(r, maxBytes+1))
+	if err != nil {
+		return "", err
+	}
+	if len(data) > maxBytes {
+		return "", tooBig("16 MiB")
+	}
+	data, _, err = transform.Bytes(textunicode.BOMOverride(transform.Nop), data)
+	return string(data), err
+}
+
+func tooBig(limit string) error {
+	return problem.WithHint(errors.New("over the limit of "+limit), "split the jobs among several files, and run each with its own every")
+}
+
+// isPadding includes the byte-order mark, which joining files leaves at the start of a line.
+func isPadding(r rune) bool { return unicode.IsSpace(r) || r == '\ufeff' }
+
+type parser struct {
+	file  File
+	job   Entry       // the current line's number, and the settings so far
+	sum   hash.Hash64 // of job.Env
+	zones map[string]*time.Location
+}
+
+// line reads one trimmed line.
+func (p *parser) line(text string) error {
+	switch {
+	case strings.Contains(text, "\x00"):
+		return problem.WithHint(errors.New("the line has a zero byte"), "save the file as UTF-8 text")
+	case strings.Contains(text, "\r"):
+		// Even in a comment, where it could hide every job in the file.
+		return problem.WithHint(errors.New("the line has a carriage return inside it"), "save the file with LF or CRLF line endings")
+	case text == "" || text[0] == '#':
+		return nil
+	}
+	if name, value, ok := cutSetting(text); ok {
+		return p.set(name, value)
+	}
+
+	e := p.job
+	e.Text = text
+	var err error
+	switch first, rest := cutField(text); {
+	case first == "every":
+		e.Words, err = splitWords(rest)
+	case strings.ContainsAny(first[:1], "@*0123456789"):
+		e.Cron, e.Command, err = splitCrontab(text, e.Zone)
+	case first == "export":
+		err = problem.WithHint(errors.New(`a setting cannot begin with "export"`), "write NAME=value: the jobs below it get it")
+	default:
+		err = problem.WithHint(fmt.Errorf("%s does not begin a job or a setting", quote(first)),
+			"a line is five cron fields and a command, 'every' and its arguments, or NAME=value")
+	}
+	if err == nil {
+		p.file.Entries = append(p.file.Entries, e)
+	}
+	return err
+}
+
+// cutField cuts trimmed text after its first field, and drops the blanks there.
+func cutField(text string) (field, rest string) {
+	i := strings.IndexFunc(text, unicode.IsSpace)
+	if i < 0 {
+		return text, ""
+	}
+	return text[:i], strings.TrimLeftFunc(text[i:], unicode.IsSpace)
+}
+
+// quote makes a user's text safe and short enough for an error line.
+func quote(s string) string { return fmt.Sprintf("%.60q", s) }

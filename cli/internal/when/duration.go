@@ -1,0 +1,170 @@
+package when
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// century is the longest duration: 100 years, leap days included.
+const century = 36525 * day
+
+// ParseDuration reads a duration from 0 to 100 years: a bare number of seconds,
+// or numbers that each have a [Unit], as in "1.5s", "1h30m" and "2 Hours".
+// A part of a nanosecond counts as a whole one.
+func ParseDuration(s string) (time.Duration, error) {
+	d, err := readDuration(&scanner{src: s})
+	if err != nil {
+		return 0, invalid("duration", s, err, "write a number and a unit, such as 500ms, 1.5s, 1h30m or 2d")
+	}
+	return d, nil
+}
+
+func readDuration(s *scanner) (total time.Duration, err error) {
+	switch {
+	case s.peek(0).kind == end:
+		return 0, errors.New("it is empty")
+	case s.sees(0, "-"):
+		return 0, errors.New("it cannot be negative")
+	}
+	for first := true; first || s.peek(0).kind != end; first = false {
+		if !first && s.accept(",", "and") {
+			s.accept("and")
+		}
+		start := s.peek(0)
+		n, ok := s.decimal()
+		if !ok {
+			return 0, s.wanted("a number")
+		}
+		unit, ok := Unit(s.peek(0).text)
+		switch {
+		case ok:
+			s.take()
+		case first && s.peek(0).kind == end:
+			unit = time.Second
+		case monthsIn(s.peek(0).text) > 0:
+			return 0, hinted("count in days or weeks, such as 30d, or follow the calendar with --cron or --at",
+				"%s has no fixed length", s.spelling(s.peek(0)))
+		default:
+			return 0, s.noUnit(start)
+		}
+		part, ok := n.times(int64(unit), int64(century-total))
+		if !ok {
+			return 0, hinted("the longest is "+FormatDuration(century), "it is over 100 years")
+		}
+		total += time.Duration(part)
+	}
+	return total, nil
+}
+
+// wanted is the error for a next token that is not what the grammar needs.
+func (s *scanner) wanted(what string) error {
+	if t := s.peek(0); t.kind != end {
+		return fmt.Errorf("%s is not %s", s.spelling(t), what)
+	}
+	return fmt.Errorf("%s is missing at the end", what)
+}
+
+// noUnit is the error for a number, taken from start on, that no unit follows.
+func (s *scanner) noUnit(start token) error {
+	switch t := s.peek(0); {
+	case t.kind == word:
+		return fmt.Errorf("unknown unit %s", s.spelling(t))
+	case s.sees(0, ",N") && t.glued:
+		return hinted("write a fraction with a point, as in 1.5, and thousands with nothing between the digits",
+			"a comma in a number is ambiguous")
+	case t.kind == mark:
+		return fmt.Errorf("unexpected %s", s.spelling(t))
+	}
+	return fmt.Errorf("%s has no unit", s.since(start))
+}
+
+// FormatDuration writes d exactly and briefly, as [ParseDuration] reads it:
+// "1h30m", "500ms", "2d".
+func FormatDuration(d time.Duration) string {
+	if d == 0 {
+		return "0s"
+	}
+	var b strings.Builder
+	left := uint64(d)
+	if d < 0 {
+		b.WriteByte('-')
+		left = -left
+	}
+	for _, u := range largeUnits() {
+		if n := left / uint64(u.size); n > 0 && u.size > time.Second {
+			b.WriteString(strconv.FormatUint(n, 10) + u.name)
+			left %= uint64(u.size)
+		}
+	}
+	if left > 0 {
+		b.WriteString(shortly(time.Duration(left)))
+	}
+	return b.String()
+}
+
+type namedUnit struct {
+	size time.Duration
+	name string
+}
+
+func largeUnits() [4]namedUnit {
+	return [...]namedUnit{{day, "d"}, {time.Hour, "h"}, {time.Minute, "m"}, {time.Second, "s"}}
+}
+
+// shortly writes a duration of under a minute in ASCII.
+func shortly(d time.Duration) string { return strings.Replace(d.String(), "µ", "u", 1) }
+
+// Roughly writes d for people, rounded to three figures or two units at most:
+// "12ms", "1.2s", "3m 20s", "2d 4h".
+func Roughly(d time.Duration) string {
+	if d < 0 {
+		return "-" + Roughly(d.Abs())
+	}
+	precision := 100 * time.Millisecond
+	for _, unit := range [...]time.Duration{time.Millisecond, time.Microsecond, time.Nanosecond} {
+		if d < 1000*unit {
+			precision = unit
+		}
+	}
+	if d >= time.Millisecond && d < 10*time.Millisecond {
+		precision = 100 * time.Microsecond
+	}
+	if r := d.Round(precision); r < 10*time.Second {
+		return shortly(r)
+	}
+	units := largeUnits()
+	for i, large := range units[:3] {
+		small := units[i+1]
+		// Whether d reaches a unit is decided at the precision used below that unit.
+		if d.Round(units[min(i+2, 3)].size) < large.size {
+			continue
+		}
+		r := d.Round(small.size)
+		text := strconv.FormatInt(int64(r/large.size), 10) + large.name
+		if n := r % large.size / small.size; n > 0 {
+			text += " " + strconv.FormatInt(int64(n), 10) + small.name
+		}
+		return text
+	}
+	return shortly(d.Round(time.Second))
+}
+
+// Describe writes t for people, in its own zone, and says how far it is from
+// now: "Thu 11 Mar 2027 09:00 EST, in 22h 40m".
+func Describe(t, now time.Time) string {
+	layout := "Mon 2 Jan 2006 15:04 MST"
+	if t.Second() != 0 {
+		layout = "Mon 2 Jan 2006 15:04:05 MST"
+	}
+	switch d := t.Sub(now); {
+	case d.Abs() < time.Millisecond:
+		return t.Format(layout) + ", now"
+	case d < 0:
+		return t.Format(layout) + ", " + Roughly(d.Abs()) + " ago"
+	default:
+		return t.Format(layout) + ", in " + Roughly(d)
+	}
+}

@@ -1,0 +1,138 @@
+package when
+
+import (
+	"encoding/binary"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"strings"
+	"time"
+	_ "time/tzdata" // zones work on a system with no zone files
+	"unicode"
+)
+
+const zoneHint = "name a zone such as UTC, Europe/Berlin or America/New_York"
+
+// LoadZone returns the zone with an IANA name such as "Europe/Berlin".
+func LoadZone(name string) (*time.Location, error) {
+	if loc := namedZone(name); loc != nil {
+		return loc, nil
+	}
+	hint := zoneHint
+	city := name[strings.LastIndexByte(name, '/')+1:]
+	for region := range strings.FieldsSeq("Europe America Asia Africa Australia Pacific Atlantic Indian") {
+		if loc, err := time.LoadLocation(region + "/" + titled(city)); err == nil {
+			hint = "did you mean " + loc.String() + "?"
+			break
+		}
+	}
+	return nil, hinted(hint, "unknown time zone %s", quote(name))
+}
+
+// namedZone returns the zone called name, as it is or in the usual spelling of
+// zone names, or nil.
+func namedZone(name string) *time.Location {
+	if name = strings.TrimSpace(name); name == "" {
+		return nil
+	}
+	for _, spelling := range [...]string{name, titled(name), strings.ToUpper(name)} {
+		if loc, err := time.LoadLocation(spelling); err == nil {
+			return loc
+		}
+	}
+	return nil
+}
+
+// titled turns "america/new york" into "America/New_York".
+func titled(name string) string {
+	before := '/'
+	return strings.Map(func(r rune) rune {
+		inWord := unicode.IsLetter(before)
+		before = r
+		switch {
+		case r == ' ':
+			return '_'
+		case inWord:
+			return unicode.ToLower(r)
+		}
+		return unicode.ToUpper(r)
+	}, name)
+}
+
+// DefaultZone returns the zone that the variable TZ selects, given its value
+// and whether it is set. The value is a name, the path of a zone file or a
+// POSIX rule, with or without a leading colon. Empty means UTC, and unset the
+// system's zone. Given the String of a zone from this package, it returns that
+// zone again.
+func DefaultZone(tz string, set bool) (*time.Location, error) {
+	name := strings.TrimPrefix(strings.TrimSpace(tz), ":")
+	switch {
+	case !set:
+		return time.Local, nil
+	case name == "":
+		return time.UTC, nil
+	case name[0] == '/':
+		return fileZone(name)
+	}
+	if loc := namedZone(name); loc != nil {
+		return loc, nil
+	}
+	if loc := ruleZone(name); loc != nil {
+		return loc, nil
+	}
+	return LoadZone(name)
+}
+
+func fileZone(path string) (*time.Location, error) {
+	f, err := os.Open(path)
+	if err == nil {
+		defer f.Close()
+		const most = 1 << 20 // far more than any zone file
+		var data []byte
+		if data, err = io.ReadAll(io.LimitReader(f, most)); err == nil {
+			var loc *time.Location
+			if loc, err = time.LoadLocationFromTZData(path, data); err == nil {
+				return loc, nil
+			}
+		}
+	}
+	if errors.Is(err, fs.ErrNotExist) {
+		// Images that set TZ to a path often have no zone files.
+		if path == "/etc/localtime" {
+			return time.UTC, nil
+		}
+		if _, name, ok := strings.Cut(path, "/zoneinfo/"); ok {
+			return LoadZone(name)
+		}
+	}
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathErr.Err
+	}
+	return nil, hinted(zoneHint, "cannot read the time zone file %s: %w", quote(path), err)
+}
+
+// ruleZone returns the zone of a POSIX rule such as "CET-1CEST,M3.5.0,M10.5.0/3",
+// or nil. Package time reads such a rule only as the footer of a zone file
+// (RFC 8536), so this makes the smallest file that has one.
+func ruleZone(rule string) *time.Location {
+	names, _, _ := strings.Cut(rule, ",")
+	if strings.ContainsFunc(names, func(r rune) bool {
+		return r > unicode.MaxASCII || !unicode.IsLetter(r) && !isDigit(r) && !strings.ContainsRune("<>+-:", r)
+	}) {
+		return nil
+	}
+	block := append([]byte("TZif2"), make([]byte, 15+4*4)...) // no indicators, leap seconds or transitions
+	block = binary.BigEndian.AppendUint32(block, 1)           // one type of local time,
+	block = binary.BigEndian.AppendUint32(block, 1)           // and one byte of names:
+	block = append(block, make([]byte, 6+1)...)               // UTC, with an empty name
+	loc, err := time.LoadLocationFromTZData(rule, []byte(string(block)+string(block)+"\n"+rule+"\n"))
+	if err != nil {
+		return nil
+	}
+	// A footer that cannot be read is ignored, which leaves the empty name.
+	if name, _ := time.Unix(0, 0).In(loc).Zone(); name == "" {
+		return nil
+	}
+	return loc
+}
