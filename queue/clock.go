@@ -29,11 +29,12 @@ type Timer interface {
 }
 
 // SystemClock returns the machine's clock. All values that it returns share
-// one origin for Elapsed.
+// one origin for Elapsed, to within microseconds.
 //
-// On Linux, Elapsed includes time spent in suspend, and a timer is one timerfd
-// that learns of clock changes from the kernel. Elsewhere it uses Go's timers,
-// and looks at the clock once a second while a task is due by the wall clock.
+// On Linux, Elapsed is CLOCK_BOOTTIME, which includes time spent in suspend,
+// and a timer is one timerfd that learns of clock changes from the kernel.
+// Elsewhere it uses Go's timers, and looks at the clock once a second while a
+// task waits for a wall-clock time.
 func SystemClock() Clock { return systemClock() }
 
 // GoClock returns a clock made only of package time, which therefore works

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"math"
 	"os"
+	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 	"unsafe"
@@ -14,20 +16,63 @@ import (
 // The system calls in this file never block, so they are made raw: the usual
 // kind wakes the runtime's monitor thread.
 
-func systemClock() Clock { return linuxClock{} }
+func systemClock() Clock {
+	c := &linuxClock{origin: time.Now()}
+	c.offset.Store(math.MinInt64)
+	c.sync()
+	return c
+}
 
-type linuxClock struct{}
+// A linuxClock gives CLOCK_BOOTTIME as Go's monotonic time plus an offset,
+// because the former takes a system call and the latter does not. The offset
+// changes only during a suspend.
+type linuxClock struct {
+	origin time.Time
+	mu     sync.Mutex   // held to change the two below
+	offset atomic.Int64 // never less than the true one, unless a suspend has come since
+	synced atomic.Int64 // when the offset was last checked, since origin
+}
 
-func (linuxClock) Now() time.Time { return time.Now().Round(0) }
+// syncEvery is how long a check of the offset holds good. Going into suspend
+// and coming out take far more monotonic time than this.
+const syncEvery = 100 * time.Microsecond
 
-func (linuxClock) Elapsed() time.Duration {
+func (c *linuxClock) Now() time.Time { return time.Now().Round(0) }
+
+func (c *linuxClock) Elapsed() time.Duration {
+	now := time.Since(c.origin)
+	if now-time.Duration(c.synced.Load()) > syncEvery {
+		c.sync()
+		now = time.Since(c.origin)
+	}
+	return now + time.Duration(c.offset.Load())
+}
+
+// sync raises the offset if it is provably too low.
+func (c *linuxClock) sync() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	before := time.Since(c.origin)
+	boot := bootTime()
+	if least := boot - time.Since(c.origin); int64(least) > c.offset.Load() {
+		most := boot - before
+		for range 2 { // in case this thread was preempted
+			now := time.Since(c.origin)
+			most = min(most, bootTime()-now)
+		}
+		c.offset.Store(int64(most))
+	}
+	c.synced.Store(int64(before))
+}
+
+func bootTime() time.Duration {
 	var ts unix.Timespec
 	// It cannot fail: every kernel that Go supports has this clock.
 	_, _, _ = unix.RawSyscall(unix.SYS_CLOCK_GETTIME, unix.CLOCK_BOOTTIME, uintptr(unsafe.Pointer(&ts)), 0)
 	return time.Duration(ts.Nano())
 }
 
-func (c linuxClock) NewTimer() (Timer, error) {
+func (c *linuxClock) NewTimer() (Timer, error) {
 	fd, err := unix.TimerfdCreate(unix.CLOCK_REALTIME, unix.TFD_NONBLOCK|unix.TFD_CLOEXEC)
 	if err != nil {
 		return nil, os.NewSyscallError("timerfd_create", err)
@@ -37,7 +82,7 @@ func (c linuxClock) NewTimer() (Timer, error) {
 		// Some emulations of Linux do not report them at all.
 		return newGoTimer(c, wallPoll), unix.Close(fd)
 	}
-	t := &fdTimer{file: os.NewFile(uintptr(fd), "timerfd")}
+	t := &fdTimer{clock: c, file: os.NewFile(uintptr(fd), "timerfd")}
 	t.ready = t.poll
 	t.conn, err = t.file.SyscallConn()
 	// A deadline is refused if the runtime could not add the file to its poller.
@@ -56,6 +101,7 @@ func (c linuxClock) NewTimer() (Timer, error) {
 // The descriptor is never read: the runtime's poller is edge-triggered, and
 // setting the timer clears it. A Wait thus costs one system call of its own.
 type fdTimer struct {
+	clock Clock
 	file  *os.File
 	conn  syscall.RawConn
 	ready func(fd uintptr) bool // poll, bound once so that Wait does not allocate
@@ -80,9 +126,8 @@ func (t *fdTimer) poll(fd uintptr) bool {
 		return true
 	}
 	t.armed = true
-	var c linuxClock
-	left := AtElapsed(t.elapsed).left(c)
-	at := min(t.wall, plus(onWall.read(c), left))
+	left := AtElapsed(t.elapsed).left(t.clock)
+	at := min(t.wall, plus(onWall.read(t.clock), left))
 	// ECANCELED says that the clock has been set, so at may be wrong.
 	return setTimerfd(fd, max(at, 1)) != 0
 }

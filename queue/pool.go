@@ -28,9 +28,9 @@ type Config struct {
 	DropDelayed bool
 
 	// Decorate, if set, is called in place of each run, for logging and
-	// metrics. It calls run once, with ctx or a context derived from it, and
-	// what it returns stands for the run's error. A panic reaches it as a
-	// *PanicError, and ErrDone as nil. If it does not call run, the task ends.
+	// metrics. It calls run once, with ctx or a context derived from it. A
+	// panic comes back as a *PanicError, and ErrDone as nil. What it returns is
+	// the task's error; a series goes on only if both that and run's are nil.
 	Decorate func(ctx context.Context, t *Task, run func(context.Context) error) error
 }
 
@@ -131,7 +131,7 @@ func (p *Pool) Shutdown() {
 		t := l.task
 		if t.periodic && !p.config.KeepPeriodic || !t.periodic && p.config.DropDelayed && l.left > 0 {
 			p.queue.remove(t)
-			t.settle(ErrCancelled)
+			t.settle(cancelled, nil)
 		}
 	}
 	p.windDown()
@@ -145,11 +145,11 @@ func (p *Pool) ShutdownNow() []*Task {
 	defer p.mu.Unlock()
 	p.advance(stopping)
 	for _, t := range p.running {
-		t.run.interrupt()
+		t.extra().interrupt()
 	}
 	tasks := p.queue.drain()
 	for _, t := range tasks {
-		t.settle(ErrCancelled)
+		t.settle(cancelled, nil)
 	}
 	p.windDown()
 	return tasks

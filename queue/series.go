@@ -40,7 +40,8 @@ type Missed int
 const (
 	// MissedOnce makes one run at once, then returns to the grid.
 	MissedOnce Missed = iota
-	// MissedSkip waits for the next slot.
+	// MissedSkip waits for the next slot. A run that would start a whole period
+	// late is skipped too, but never two in a row, lest the series starve.
 	MissedSkip
 	// MissedAll makes up every run, back to back.
 	MissedAll
@@ -61,16 +62,19 @@ func (p *Pool) FixedRate(first Due, period time.Duration, missed Missed, f func(
 	}
 	first = first.fixed(p.config.Clock)
 	r := &rate{clock: p.config.Clock, slot: first, period: period, missed: missed, f: f, floating: first.n == forever}
-	return p.accept(&Task{body: r, periodic: true}, first)
+	r.task = Task{body: r, periodic: true}
+	return p.accept(&r.task, first)
 }
 
 // A rate is the body of a fixed-rate series.
 type rate struct {
+	task     Task
 	clock    Clock
 	slot     Due // the earliest slot that has been neither run nor given up
 	period   time.Duration
 	missed   Missed
 	floating bool // the grid has no first slot yet
+	skipped  bool // the last step made no run
 	f        func(context.Context) error
 }
 
@@ -85,9 +89,10 @@ func (r *rate) step(ctx context.Context) (Due, error) {
 		r.slot.n = plus(r.slot.n, r.period)
 	default:
 		r.pass(late)
-		if r.missed == MissedSkip && late >= r.period {
-			return r.slot, nil
-		}
+	}
+	r.skipped = r.missed == MissedSkip && late >= r.period && !r.skipped && !r.task.woken()
+	if r.skipped {
+		return r.slot, nil
 	}
 	err := r.f(ctx)
 	if r.missed == MissedSkip {

@@ -2,6 +2,8 @@ package queue
 
 import (
 	"context"
+	"fmt"
+	"sync/atomic"
 	"time"
 )
 
@@ -9,27 +11,52 @@ import (
 type Task struct {
 	pool     *Pool
 	seq      uint64
+	extras   atomic.Pointer[extras]
 	periodic bool
 
 	// The rest is guarded by pool.mu.
 	state state
+	wake  wake
 	base  base  // which heap holds it, while it waits
-	woken bool  // Wake was called during this run
 	index int32 // its place in that heap, or in pool.running
-	body  body  // nil once it has finished
-	run   *runContext
-	done  chan struct{} // made on demand
-	err   error
+	body  body  // nil once it has ended
 }
 
 type state uint8
 
 const (
-	waiting    state = iota
-	running          // its body is running
-	cancelling       // its body is running, for the last time
+	waiting state = iota
+	running
+	cancelling // cancelled, but still running
 	finished
+	cancelled
 )
+
+// A wake is the progress of a call to Task.Wake.
+type wake uint8
+
+const (
+	wakeNone    wake = iota
+	wakePending      // no run has begun since
+	wakeServed       // by the latest run
+)
+
+// extras are the parts of a task that are made only when they are needed.
+type extras struct {
+	ctx       context.Context
+	interrupt context.CancelFunc
+	done      chan struct{} // guarded by pool.mu; nil until asked for
+	err       error         // fixed once the task has ended
+}
+
+func (t *Task) extra() *extras {
+	if t.extras.Load() == nil {
+		x := new(extras)
+		x.ctx, x.interrupt = context.WithCancel(context.Background())
+		t.extras.CompareAndSwap(nil, x)
+	}
+	return t.extras.Load()
+}
 
 // A body is what a task runs. The Due matters only to a series.
 type body interface {
@@ -43,12 +70,10 @@ func (t *Task) Wake() {
 	p := t.pool
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	switch t.state {
-	case waiting:
+	t.wake = wakePending
+	if t.state == waiting {
 		p.queue.hasten(t)
 		p.dispatch()
-	case running:
-		t.woken = true
 	}
 }
 
@@ -63,14 +88,14 @@ func (t *Task) Cancel(interrupt bool) bool {
 	switch t.state {
 	case waiting:
 		p.queue.remove(t)
-		t.settle(ErrCancelled)
+		t.settle(cancelled, nil)
 		p.windDown()
 		return true
-	case finished:
+	case finished, cancelled:
 		return false
 	}
 	if interrupt {
-		t.run.interrupt()
+		t.extra().interrupt()
 	}
 	first := t.state == running
 	t.state = cancelling
@@ -82,23 +107,32 @@ func (t *Task) Cancel(interrupt bool) bool {
 func (t *Task) Done() <-chan struct{} {
 	t.pool.mu.Lock()
 	defer t.pool.mu.Unlock()
-	if t.done == nil {
-		t.done = make(chan struct{})
-		if t.state == finished {
-			close(t.done)
+	x := t.extra()
+	if x.done == nil {
+		x.done = make(chan struct{})
+		if t.state == finished || t.state == cancelled {
+			close(x.done)
 		}
 	}
-	return t.done
+	return x.done
 }
 
 // Wait blocks until the task has finished and returns its outcome: nil, the
-// error of its last run, a [*PanicError], or an error that is [ErrCancelled].
-// If ctx ends first, Wait returns ctx.Err() and the task is unaffected.
+// error of its last run, a [*PanicError] or [ErrCancelled]. A task cancelled
+// during a run that then fails has an error that wraps both. If ctx ends first,
+// Wait returns ctx.Err() and the task is unaffected.
 func (t *Task) Wait(ctx context.Context) error {
 	if err := await(ctx, t.Done()); err != nil {
 		return err
 	}
-	return t.err
+	switch err := t.extra().err; {
+	case t.state == finished:
+		return err
+	case err == nil:
+		return ErrCancelled
+	default:
+		return fmt.Errorf("%w: %w", ErrCancelled, err)
+	}
 }
 
 // Remaining returns the time until the task's next run is due. It is zero if
@@ -116,11 +150,22 @@ func (t *Task) Remaining() time.Duration {
 // Periodic reports whether the task is a series rather than a single run.
 func (t *Task) Periodic() bool { return t.periodic }
 
-// settle finishes a task that is neither queued nor running any more.
-func (t *Task) settle(err error) {
-	t.state, t.err, t.body, t.run = finished, err, nil, nil
-	if t.done != nil {
-		close(t.done)
+// woken reports whether Wake has asked for the run in progress, or the next.
+func (t *Task) woken() bool {
+	t.pool.mu.Lock()
+	defer t.pool.mu.Unlock()
+	return t.wake != wakeNone
+}
+
+// settle ends a task that is neither queued nor running any more, as finished
+// or cancelled. The pool's lock is held.
+func (t *Task) settle(s state, err error) {
+	t.state, t.body = s, nil
+	if err != nil {
+		t.extra().err = err
+	}
+	if x := t.extras.Load(); x != nil && x.done != nil {
+		close(x.done)
 	}
 }
 

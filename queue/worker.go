@@ -1,12 +1,6 @@
 package queue
 
-import (
-	"context"
-	"errors"
-	"fmt"
-	"runtime/debug"
-	"time"
-)
+import "time"
 
 // A crew is the state of a pool's goroutines. At most one, the leader, waits
 // on the timer. When it wakes it runs the due task itself, and a successor is
@@ -64,7 +58,7 @@ func (p *Pool) work() {
 	defer func() {
 		if t != nil { // the task has ended this goroutine
 			p.mu.Lock()
-			p.finish(t, Due{}, errGoexit)
+			p.finish(t, result{err: errGoexit})
 			p.dispatch()
 			p.retire()
 		}
@@ -73,9 +67,9 @@ func (p *Pool) work() {
 	p.summoned = false
 	for t = p.take(); t != nil; t = p.take() {
 		p.mu.Unlock()
-		next, err := t.perform()
+		r := t.perform()
 		p.mu.Lock()
-		p.finish(t, next, err)
+		p.finish(t, r)
 	}
 	p.retire()
 }
@@ -150,8 +144,10 @@ func (p *Pool) linger() bool {
 
 // begin marks a task that has left the queue as running.
 func (p *Pool) begin(t *Task) {
-	if t.run == nil {
-		t.run = newRunContext(t)
+	if t.wake == wakePending {
+		t.wake = wakeServed
+	} else {
+		t.wake = wakeNone
 	}
 	t.state, t.index = running, int32(len(p.running))
 	p.running = append(p.running, t)
@@ -163,7 +159,7 @@ func (p *Pool) begin(t *Task) {
 
 // finish records the end of a run, and queues the next or settles the task.
 // The caller must then attend to the queue, or dispatch.
-func (p *Pool) finish(t *Task, next Due, err error) {
+func (p *Pool) finish(t *Task, r result) {
 	n := len(p.running) - 1
 	last := p.running[n]
 	p.running[t.index], last.index = last, t.index
@@ -174,63 +170,16 @@ func (p *Pool) finish(t *Task, next Due, err error) {
 		p.starting = nil
 	}
 
-	more := t.periodic && err == nil
-	if t.periodic && isDone(err) {
-		err = nil
-	}
 	switch {
-	case t.state == cancelling && err != nil:
-		t.settle(fmt.Errorf("%w: %w", ErrCancelled, err))
-	case t.state == cancelling, more && !p.mayRepeat():
-		t.settle(ErrCancelled)
-	case more:
+	case t.state == cancelling, r.again && !p.mayRepeat():
+		t.settle(cancelled, r.err)
+	case r.again:
 		t.state = waiting
-		p.queue.add(t, next.fixed(p.config.Clock))
-		if t.woken {
-			t.woken = false
+		p.queue.add(t, r.next.fixed(p.config.Clock))
+		if t.wake == wakePending {
 			p.queue.hasten(t)
 		}
 	default:
-		t.settle(err)
-	}
-}
-
-// isDone reports whether err ends a series successfully.
-func isDone(err error) bool {
-	return errors.Is(err, ErrDone)
-}
-
-// perform makes one run, without the lock. Nothing else changes the body or
-// the context of a running task.
-func (t *Task) perform() (next Due, err error) {
-	defer catch(&err)
-	if t.pool.config.Decorate != nil {
-		return t.decorated()
-	}
-	return t.body.step(t.run)
-}
-
-// decorated makes one run by way of the pool's decorator.
-func (t *Task) decorated() (Due, error) {
-	var next Due
-	done := t.periodic
-	err := t.pool.config.Decorate(t.run, t, func(ctx context.Context) (err error) {
-		defer catch(&err)
-		next, err = t.body.step(ctx)
-		if done = t.periodic && isDone(err); done {
-			return nil
-		}
-		return err
-	})
-	if err == nil && done {
-		err = ErrDone
-	}
-	return next, err
-}
-
-// catch, when deferred, turns a panic into an error.
-func catch(err *error) {
-	if v := recover(); v != nil {
-		*err = &PanicError{Value: v, Stack: debug.Stack()}
+		t.settle(finished, r.err)
 	}
 }
