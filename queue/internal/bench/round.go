@@ -110,7 +110,7 @@ func queueRound(n, repeats int) (score, error) {
 		},
 		cancel: func(f *queue.Future[int]) { f.Cancel(false) },
 		burst: func(left *sync.WaitGroup) func(time.Duration) {
-			task := func(context.Context) (int, error) { left.Done(); return 0, nil }
+			task := func(context.Context) (int, error) { left.Done(); return 0, nil } //nolint:unparam // Schedule's signature
 			return func(d time.Duration) { _, _ = queue.Schedule(pool, queue.After(d), task) }
 		},
 		hold: func(gate <-chan struct{}) { _, _ = pool.Execute(func(context.Context) { <-gate }) },
