@@ -37,8 +37,7 @@ func startJava() (_ *jvm, err error) {
 	if err := os.WriteFile(source, javaSource, 0o600); err != nil {
 		return nil, err
 	}
-	// With a heap of fixed size, Java is not timed while it grows one.
-	cmd := exec.Command("java", "-Xms1g", "-Xmx1g", source)
+	cmd := exec.Command("java", source)
 	cmd.Stderr = os.Stderr
 	in, err := cmd.StdinPipe()
 	if err != nil {

@@ -1,6 +1,8 @@
 // Bench compares package queue with Java's ScheduledThreadPoolExecutor and
 // with time.AfterFunc, and shows how its cost grows with the number of tasks.
 // The subjects take turns, and each figure is the best of several rounds.
+// Both runtimes keep their default memory settings, which GOGC and
+// JAVA_TOOL_OPTIONS can change.
 package main
 
 import (
