@@ -123,33 +123,28 @@ func Roughly(d time.Duration) string {
 	if d < 0 {
 		return "-" + Roughly(d.Abs())
 	}
-	precision := 100 * time.Millisecond
-	for _, unit := range [...]time.Duration{time.Millisecond, time.Microsecond, time.Nanosecond} {
-		if d < 1000*unit {
-			precision = unit
+	for unit := time.Nanosecond; unit <= time.Second; unit *= 1000 {
+		if r := d.Round(unit / 10); r < 10*unit {
+			return shortly(r)
+		}
+		if r := d.Round(unit); r < min(1000*unit, time.Minute) {
+			return shortly(r)
 		}
 	}
-	if d >= time.Millisecond && d < 10*time.Millisecond {
-		precision = 100 * time.Microsecond
-	}
-	if r := d.Round(precision); r < 10*time.Second {
-		return shortly(r)
-	}
+	// The larger unit is the largest that d reaches, at the precision that the
+	// next pair down would show.
 	units := largeUnits()
-	for i, large := range units[:3] {
-		small := units[i+1]
-		// Whether d reaches a unit is decided at the precision used below that unit.
-		if d.Round(units[min(i+2, 3)].size) < large.size {
-			continue
-		}
-		r := d.Round(small.size)
-		text := strconv.FormatInt(int64(r/large.size), 10) + large.name
-		if n := r % large.size / small.size; n > 0 {
-			text += " " + strconv.FormatInt(int64(n), 10) + small.name
-		}
-		return text
+	i := 0
+	for i < 2 && d.Round(units[i+2].size) < units[i].size {
+		i++
 	}
-	return shortly(d.Round(time.Second))
+	large, small := units[i], units[i+1]
+	d = d.Round(small.size)
+	text := strconv.FormatInt(int64(d/large.size), 10) + large.name
+	if n := d % large.size / small.size; n > 0 {
+		text += " " + strconv.FormatInt(int64(n), 10) + small.name
+	}
+	return text
 }
 
 // Describe writes t for people, in its own zone, and says how far it is from

@@ -30,12 +30,13 @@ func ParseTime(s string, now time.Time, loc *time.Location) (time.Time, error) {
 
 // A phrase is what a time says, before it is set against the present.
 type phrase struct {
-	clock   *clock         // nil for the present time of day
-	zone    *time.Location // nil for the user's
-	date    *date          // nil unless a date is named
-	weekday *time.Weekday  // alone, the next such day; with a date, a check on it
-	pinned  bool           // the day is counted from today, as by "today" or "next week"
-	steps   []step
+	clock    *clock         // nil for the present time of day
+	zone     *time.Location // nil for the user's
+	date     *date          // nil unless a date is named
+	weekday  *time.Weekday  // alone, the next such day; with a date, a check on it
+	thisWeek bool           // the weekday may be today
+	pinned   bool           // a time of day that has passed stays on today, as with "today" or "+ 3 days"
+	steps    []step
 }
 
 // A clock is a time of day, up to 24:00.
@@ -90,16 +91,13 @@ func (p *phrase) resolve(now time.Time) (time.Time, error) {
 		}
 		t = on(day)
 	case p.weekday != nil:
-		ahead := (*p.weekday-today.Weekday()+6)%7 + 1
+		ahead := (*p.weekday - today.Weekday() + 7) % 7
+		if ahead == 0 && !p.thisWeek {
+			ahead = 7
+		}
 		t = on(today.plus(time.Duration(ahead) * day))
 	case p.clock != nil && !p.pinned:
-		// A step back from just after midnight can need the day after tomorrow.
-		first := readingAt(now, zone).midnight()
-		for i := range time.Duration(3) {
-			if t = on(first.plus(i * day)); t.After(now) {
-				break
-			}
-		}
+		t = firstAfter(now, today, readingAt(now, zone).midnight(), on)
 	default:
 		t = on(today)
 	}
@@ -111,6 +109,21 @@ func (p *phrase) resolve(now time.Time) (time.Time, error) {
 		t = now
 	}
 	return t, checkHorizon(t, now)
+}
+
+// firstAfter returns the first result of on that is after now, trying each day
+// from today, as it is here or in the phrase's zone. A step back from just after
+// midnight can need the day after tomorrow.
+func firstAfter(now time.Time, today, zoneToday reading, on func(reading) time.Time) time.Time {
+	d := zoneToday
+	if today.Before(d.Time) {
+		d = today
+	}
+	t := on(d)
+	for last := zoneToday.Add(2 * day); !t.After(now) && d.Before(last); t = on(d) {
+		d = d.plus(day)
+	}
+	return t
 }
 
 // walk takes the phrase's steps from the instant t, which the reading r stands for.
@@ -136,8 +149,9 @@ func (p *phrase) day(today reading, now time.Time, on func(reading) time.Time) (
 		d.year = today.Year()
 		passed := d.month < today.Month() || d.month == today.Month() && d.day < today.Day()
 		if day, err := d.reading(); err == nil {
-			t := on(day)
-			passed = t.Before(today.in(now.Location())) && len(p.steps) > 0 || passed && t.Before(now.Truncate(time.Minute))
+			t := on(day).In(now.Location())
+			steppedBack := len(p.steps) > 0 && t.Year() == today.Year() && t.YearDay() < today.YearDay()
+			passed = steppedBack || passed && t.Before(now.Truncate(time.Minute))
 		}
 		if passed {
 			d.year++

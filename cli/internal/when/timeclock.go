@@ -54,11 +54,9 @@ func (p *parser) clockPart(start token) error {
 		p.take()
 		f.hour = named
 	case f.needsHalf:
-		hint := "write a time of day as 17:00 or 5pm, and a wait as 'in 17 minutes'"
-		if n := start.text; len(n) <= 2 && 0 < f.hour && f.hour <= 12 {
-			hint = fmt.Sprintf("write %sam, %[1]spm or %[1]s:00, or a wait as 'in %[1]s minutes'", n)
-		} else if len(n) <= 2 && f.hour < 24 {
-			hint = fmt.Sprintf("write %s:00, or a wait as 'in %[1]s minutes'", n)
+		hint := fmt.Sprintf("for a wait, write 'in %d minutes'", start.number())
+		if checkClock(f.hour, f.minute, 0) == nil {
+			hint = fmt.Sprintf("for a time of day, write %d:%02d; %s", f.hour, f.minute, hint)
 		}
 		return hinted(hint, "the number %s alone is ambiguous", p.since(start))
 	}
@@ -155,10 +153,13 @@ func (p *parser) setClock(f face, start token) error {
 	if f.hasSeconds {
 		c.precision = time.Second
 	}
-	if endOfDay := f.hour == 24 && c.sinceMidnight == day; !endOfDay {
+	const hint = "a time of day is from 00:00 to 24:00"
+	if f.hour != 24 {
 		if err := checkClock(f.hour, f.minute, f.second); err != nil {
-			return hinted("a time of day is from 00:00 to 24:00", "%w", err)
+			return hinted(hint, "%w", err)
 		}
+	} else if c.sinceMidnight > day {
+		return hinted(hint, "%s is past the end of the day", p.since(start))
 	}
 	if err := p.claim(&p.clockWords, "time of day", start); err != nil {
 		return err

@@ -11,6 +11,7 @@ const dateHint = "write the year first, as in 2027-07-31, or name the month, as 
 func (p *parser) seesNumericDate() bool {
 	n := len(p.peek(0).text)
 	return p.sees(0, "N-N-N") || p.sees(0, "N.N.N") || p.sees(0, "N/N") || p.sees(0, "4-w") ||
+		p.sees(0, "N-N") && !p.sees(2, "N.") && !isUnit(p.peek(3).text) ||
 		5 <= n && n <= 8 && !isTimeUnit(p.peek(1).text)
 }
 

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"strings"
 	"time"
+
+	"github.com/xrash/smetrics"
 )
 
 // A parser reads a phrase. Its parts come in any order, each at most once but
@@ -92,14 +94,15 @@ func (p *parser) wordPart(start token) error {
 	case "now":
 		return p.claim(&p.clockWords, "time of day", start)
 	case "today":
-		return p.daysAhead(0, start)
+		return p.countFromToday(step{}, start)
 	case "tomorrow", "tmrw", "tmr":
-		return p.daysAhead(1, start)
+		return p.countFromToday(step{days: 1}, start)
 	case "yesterday":
 		return errors.New("it is in the past")
 	case "next":
 		return p.next(start)
 	case "this":
+		p.thisWeek = true
 		return p.weekdayPart(start)
 	case "the":
 		return p.dayFirst(start)
@@ -116,7 +119,28 @@ func (p *parser) wordPart(start token) error {
 	if p.clock != nil && p.zone == nil && (isZoneName(start.text) || p.sees(0, "/")) {
 		return hinted("give a zone other than UTC with --tz, as in --tz America/New_York", "unknown word %s", p.spelling(start))
 	}
+	if meant := nearMiss(start.text); meant != "" {
+		return hinted("did you mean "+meant+"?", "unknown word %s", p.spelling(start))
+	}
 	return fmt.Errorf("unknown word %s", p.spelling(start))
+}
+
+// nearMiss returns the word that text is probably a slip for, or "".
+func nearMiss(text string) string {
+	const words = `today tomorrow noon midnight teatime next
+		sunday monday tuesday wednesday thursday friday saturday
+		january february march april june july august september october november december`
+	// A wrong letter costs as much as two that are swapped, or one dropped and one added.
+	best, least := "", 3
+	for word := range strings.FieldsSeq(words) {
+		if len(text) < 4 || len(text) > len(word)+2 {
+			continue
+		}
+		if cost := smetrics.WagnerFischer(text, word, 1, 1, 2); cost < least {
+			best, least = word, cost
+		}
+	}
+	return best
 }
 
 // isZoneName reports whether word looks like EST or CEST.
@@ -159,8 +183,6 @@ func (p *parser) countFromToday(s step, start token) error {
 	p.steps = append([]step{s}, p.steps...)
 	return p.claim(&p.dayWords, "day", start)
 }
-
-func (p *parser) daysAhead(n int, start token) error { return p.countFromToday(step{days: n}, start) }
 
 // next reads what follows "next".
 func (p *parser) next(start token) error {
@@ -249,7 +271,8 @@ func (p *parser) amount(sign int) error {
 			}
 		}
 		if !isUnit(p.peek(0).text) {
-			return p.unitHint(p.noUnit(start))
+			return hinted("the units are seconds, minutes, hours, days, weeks, months and years, as in 'now + 5 minutes'",
+				"%w", p.noUnit(start))
 		}
 		unit := p.take().text
 		s, err := stepOf(n, unit)
@@ -257,6 +280,7 @@ func (p *parser) amount(sign int) error {
 			return fmt.Errorf("%s %w", p.since(start), err)
 		}
 		p.steps = append(p.steps, step{sign * s.months, sign * s.days, time.Duration(sign) * s.elapsed})
+		// Only a step in hours or less lets a time of day move on to tomorrow.
 		if size, ok := Unit(unit); !ok || size >= day || sign < 0 && s.elapsed >= day {
 			p.pinned = true
 		}
@@ -267,10 +291,6 @@ func (p *parser) amount(sign int) error {
 		more = p.accept("and") || p.seesAmount() || p.peek(0).kind == digits && p.peek(0).glued
 	}
 	return nil
-}
-
-func (p *parser) unitHint(err error) error {
-	return hinted("the units are seconds, minutes, hours, days, weeks, months and years, as in 'now + 5 minutes'", "%w", err)
 }
 
 // stepOf returns the step of n units. Whole days move the calendar.

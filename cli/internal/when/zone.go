@@ -3,7 +3,6 @@ package when
 import (
 	"encoding/binary"
 	"errors"
-	"io"
 	"io/fs"
 	"os"
 	"strings"
@@ -75,9 +74,6 @@ func DefaultZone(tz string, set bool) (*time.Location, error) {
 	case name[0] == '/':
 		return fileZone(name)
 	}
-	if loc := namedZone(name); loc != nil {
-		return loc, nil
-	}
 	if loc := ruleZone(name); loc != nil {
 		return loc, nil
 	}
@@ -85,17 +81,9 @@ func DefaultZone(tz string, set bool) (*time.Location, error) {
 }
 
 func fileZone(path string) (*time.Location, error) {
-	f, err := os.Open(path)
+	loc, err := readZoneFile(path)
 	if err == nil {
-		defer f.Close()
-		const most = 1 << 20 // far more than any zone file
-		var data []byte
-		if data, err = io.ReadAll(io.LimitReader(f, most)); err == nil {
-			var loc *time.Location
-			if loc, err = time.LoadLocationFromTZData(path, data); err == nil {
-				return loc, nil
-			}
-		}
+		return loc, nil
 	}
 	if errors.Is(err, fs.ErrNotExist) {
 		// Images that set TZ to a path often have no zone files.
@@ -110,6 +98,22 @@ func fileZone(path string) (*time.Location, error) {
 		err = pathErr.Err
 	}
 	return nil, hinted(zoneHint, "cannot read the time zone file %s: %w", quote(path), err)
+}
+
+func readZoneFile(path string) (*time.Location, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, err
+	}
+	// A pipe or a device might never end, and no zone is anywhere near this large.
+	if !info.Mode().IsRegular() || info.Size() > 1<<20 {
+		return nil, errors.New("not a zone file")
+	}
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	return time.LoadLocationFromTZData(path, data)
 }
 
 // ruleZone returns the zone of a POSIX rule such as "CET-1CEST,M3.5.0,M10.5.0/3",
@@ -131,8 +135,11 @@ func ruleZone(rule string) *time.Location {
 		return nil
 	}
 	// A footer that cannot be read is ignored, which leaves the empty name.
-	if name, _ := time.Unix(0, 0).In(loc).Zone(); name == "" {
-		return nil
+	for _, month := range [...]time.Month{time.January, time.July} {
+		name, offset := readingOf(2000, month, 1, 0).In(loc).Zone()
+		if name == "" || (time.Duration(offset)*time.Second).Abs() >= maxOffset {
+			return nil
+		}
 	}
 	return loc
 }
