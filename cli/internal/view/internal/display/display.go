@@ -1,0 +1,209 @@
+// Package display puts grids of cells on the terminal and reads its keys. It
+// writes from a goroutine of its own, so a slow or stuck terminal holds up nobody.
+package display
+
+import (
+	"fmt"
+	"io"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/gdamore/tcell/v2"
+
+	"github.com/every/every/cli/internal/view/internal/cells"
+)
+
+// stuckAfter is how long a terminal may take no output before Close gives up on it.
+const stuckAfter = time.Second
+
+// A Frame is what the terminal is to show.
+type Frame struct {
+	cells.Grid
+	Repaint bool // do not trust what the terminal shows now
+	Beep    bool
+}
+
+// Handlers hear from a Display, on its goroutines. They must not block.
+type Handlers struct {
+	Input   func(tcell.Event) // a key or the mouse
+	Ready   func()            // Spare has a frame to give
+	Lost    func(error)       // the terminal can no longer be read or written
+	Crashed func(error)       // drawing panicked
+}
+
+// A Display is one spell on the terminal's alternate screen, in raw mode.
+type Display struct {
+	HasKeys  bool
+	HasColor bool
+	HasUTF8  bool // whether the locale says so
+
+	tty         *tty
+	screen      tcell.Screen
+	shown       cells.Grid
+	spare, full chan *Frame
+	closing     chan string // the text to leave behind
+	closed      chan struct{}
+	once        sync.Once
+}
+
+// Open takes over the terminal on stdout.
+func Open(on Handlers) (*Display, error) {
+	info, err := describe()
+	if err != nil {
+		return nil, err
+	}
+	speakUTF8()
+	t, err := openTTY(on.Lost)
+	if err != nil {
+		return nil, err
+	}
+	screen, err := tcell.NewTerminfoScreenFromTtyTerminfo(t, info)
+	if err != nil {
+		t.Close()
+		return nil, err
+	}
+	d := &Display{
+		HasKeys: t.keyboard != nil, tty: t, screen: screen,
+		spare: make(chan *Frame, 1), full: make(chan *Frame, 1),
+		closing: make(chan string, 1), closed: make(chan struct{}),
+	}
+	go d.run(on)
+	return d, nil
+}
+
+// Spare returns a frame to draw on and pass to Show, or nil while the terminal
+// is busy with the last one. The Display's fields are set once it has returned one.
+func (d *Display) Spare() *Frame {
+	select {
+	case frame := <-d.spare:
+		return frame
+	default:
+		return nil
+	}
+}
+
+// Show sends the frame to the terminal, without waiting.
+func (d *Display) Show(frame *Frame) { d.full <- frame }
+
+// Close restores the terminal, and then writes parting to it. If the terminal
+// takes no output, Close restores only its modes. Later calls just wait.
+func (d *Display) Close(parting string) {
+	d.once.Do(func() {
+		d.closing <- parting
+		d.tty.await(d.closed)
+		d.tty.restore()
+	})
+}
+
+// Print writes text to the terminal on stdout, unless that is stuck.
+func Print(text string) {
+	t, done := &tty{fail: func(error) {}}, make(chan struct{})
+	go func() {
+		defer close(done)
+		_, _ = io.WriteString(t, text) // there is nowhere to report a failure
+	}()
+	t.await(done)
+}
+
+// await waits for done, for as long as the terminal keeps taking output.
+func (t *tty) await(done <-chan struct{}) {
+	for written := int64(-1); written != t.written.Load(); {
+		written = t.written.Load()
+		select {
+		case <-done:
+			return
+		case <-time.After(stuckAfter):
+		}
+	}
+}
+
+func (d *Display) run(on Handlers) {
+	defer close(d.closed)
+	if err := d.screen.Init(); err != nil {
+		d.tty.Close()
+		on.Crashed(err)
+		return
+	}
+	go d.listen(on)
+	parting := d.serve(on)
+	d.screen.Fini()
+	_, _ = io.WriteString(d.tty, parting) // the tty reports a failure
+}
+
+func (d *Display) serve(on Handlers) (parting string) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			on.Crashed(fmt.Errorf("%v", cause))
+		}
+	}()
+	d.HasColor = d.screen.Colors() > 0
+	d.HasUTF8 = strings.HasPrefix(strings.ToLower(d.screen.CharacterSet()), "utf")
+	if d.HasKeys {
+		d.screen.EnableMouse(tcell.MouseButtonEvents)
+	}
+	for frame := new(Frame); ; d.paint(frame) {
+		d.spare <- frame
+		on.Ready()
+		select {
+		case frame = <-d.full:
+		case parting = <-d.closing:
+			select {
+			case frame = <-d.full: // it may ring the bell
+				d.paint(frame)
+			default:
+			}
+			return parting
+		}
+	}
+}
+
+func (d *Display) listen(on Handlers) {
+	for event := d.screen.PollEvent(); event != nil; event = d.screen.PollEvent() {
+		switch event := event.(type) {
+		case *tcell.EventKey, *tcell.EventMouse:
+			on.Input(event)
+		case *tcell.EventError:
+			on.Lost(event)
+		}
+	}
+}
+
+// paint tells tcell of the cells that changed, since it is slow to take each.
+func (d *Display) paint(frame *Frame) {
+	if frame.Repaint || frame.Cols != d.shown.Cols || frame.Rows != d.shown.Rows {
+		d.tty.size = tcell.WindowSize{Width: frame.Cols, Height: frame.Rows}
+		d.shown.Reset(frame.Cols, frame.Rows)
+		d.screen.Clear()
+		d.screen.Sync()
+	}
+	changed := false
+	for i, cell := range frame.Cells {
+		if cell == d.shown.Cells[i] {
+			continue
+		}
+		changed = true
+		if cell.Text == "" || cell.Attrs&cells.Hidden != 0 {
+			cell.Text = " "
+		}
+		d.screen.Put(i%frame.Cols, i/frame.Cols, cell.Text, d.style(cell.Style))
+	}
+	d.shown, frame.Grid = frame.Grid, d.shown
+	if changed {
+		d.screen.Show()
+	}
+	if frame.Beep {
+		_ = d.screen.Beep() // the tty reports a failure
+	}
+}
+
+func (d *Display) style(s cells.Style) tcell.Style {
+	has := func(attr cells.Attrs) bool { return s.Attrs&attr != 0 }
+	style := tcell.StyleDefault.Bold(has(cells.Bold)).Dim(has(cells.Dim)).Italic(has(cells.Italic)).
+		Underline(has(cells.Underline)).Blink(has(cells.Blink)).Reverse(has(cells.Reverse)).
+		StrikeThrough(has(cells.Strike)).Url(s.Link)
+	if d.HasColor { // without colour, tcell would show dark text in reverse, like a change
+		style = style.Foreground(s.Fg).Background(s.Bg)
+	}
+	return style
+}

@@ -1,0 +1,42 @@
+package display
+
+import (
+	"os"
+
+	"github.com/gdamore/tcell/v2"
+	"github.com/gdamore/tcell/v2/terminfo"
+	"golang.org/x/text/encoding/unicode"
+)
+
+// describe returns the description of the terminal that tcell is to follow.
+// One that tcell does not know is taken for an xterm.
+func describe() (*terminfo.Terminfo, error) {
+	xterm, err := terminfo.LookupTerminfo("xterm-truecolor")
+	if err != nil {
+		return nil, err
+	}
+	info := *xterm
+	if known, err := terminfo.LookupTerminfo(os.Getenv("TERM")); err == nil {
+		info = *known
+	}
+	if info.Colors > 0 {
+		// The command's styles reach the terminal as they would have without us.
+		info.Colors, info.SetFg, info.SetBg, info.SetFgBg = xterm.Colors, xterm.SetFg, xterm.SetBg, xterm.SetFgBg
+		info.SetFgRGB, info.SetBgRGB, info.SetFgBgRGB = xterm.SetFgRGB, xterm.SetBgRGB, xterm.SetFgBgRGB
+		info.Dim, info.Italic, info.StrikeThrough = xterm.Dim, xterm.Italic, xterm.StrikeThrough
+	}
+	// On an xterm, tcell would switch keyboard protocols. That turns Ctrl-C into
+	// an escape sequence, which outlasts us if we are killed.
+	info.XTermLike, info.Name = false, "plain-"+info.Name
+	info.PadChar = "" // or tcell sleeps for the sake of hardware terminals
+	return &info, nil
+}
+
+// speakUTF8 has text pass unchanged whatever the locale, as it would have
+// without us. It also replaces a decoder that spins on a key that is not UTF-8.
+func speakUTF8() {
+	for _, charset := range []string{"utf-8", "utf8", "us-ascii"} {
+		tcell.RegisterEncoding(charset, unicode.UTF8)
+	}
+	tcell.SetEncodingFallback(tcell.EncodingFallbackUTF8)
+}

@@ -1,0 +1,149 @@
+package view
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/gdamore/tcell/v2"
+
+	"github.com/every/every/cli/internal/view/internal/display"
+)
+
+const (
+	// frameGap is the least time between frames, unless a key was pressed.
+	frameGap = 30 * time.Millisecond
+	// foregroundPoll is how often to look whether fg was typed, of which a
+	// running job gets no signal.
+	foregroundPoll = 250 * time.Millisecond
+	// hangupGrace lets the SIGHUP of a closed terminal decide how we exit.
+	hangupGrace = 500 * time.Millisecond
+)
+
+// loop sleeps until there is an update, or the clock changes what is on screen.
+func (v *View) loop() {
+	defer func() {
+		if cause := recover(); cause != nil {
+			v.crash(fmt.Errorf("%v", cause))
+		}
+	}()
+	timer := time.NewTimer(0)
+	defer timer.Stop()
+	var pace pacer
+	for {
+		select {
+		case <-v.ctx.Done():
+			return
+		case <-v.resized:
+			v.post(func(m *model) { m.resize(display.Size()) })
+		case <-v.wake:
+		case <-timer.C:
+		}
+		actions, again, err := v.step(&pace)
+		if err != nil {
+			v.fail(fmt.Errorf("cannot reopen the full-screen view: %w", err))
+			return
+		}
+		for _, act := range actions {
+			if outcome := act(v.controls); outcome != nil {
+				v.post(outcome)
+			}
+		}
+		if timer.Stop(); !again.IsZero() {
+			timer.Reset(time.Until(again))
+		}
+	}
+}
+
+// A pacer spaces frames, so that drawing takes a small share of the time.
+type pacer struct {
+	earliest time.Time // for the next frame
+	tick     time.Time // when the last frame goes out of date by itself; zero if never
+}
+
+// step brings the screen up to date. It returns what the model asks to have
+// done, and when to step again if nothing happens.
+func (v *View) step(pace *pacer) (actions []action, again time.Time, err error) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	if v.ctx.Err() != nil {
+		return nil, again, nil
+	}
+	v.broken = true // unless we return
+	defer func() { actions, v.model.actions = v.model.actions, nil }()
+	v.catchUp()
+	if err = v.attach(); v.display != nil {
+		again = v.draw(pace)
+	} else if !v.suspended {
+		again = time.Now().Add(foregroundPoll)
+	}
+	v.broken = false
+	return actions, again, err
+}
+
+// catchUp applies the updates posted so far. The caller holds mu.
+func (v *View) catchUp() {
+	v.posts.Lock()
+	updates := v.updates
+	v.updates = nil
+	v.posts.Unlock()
+	for _, u := range updates {
+		u(v.model)
+		v.stale = true
+	}
+}
+
+// draw shows a frame if one is needed and the terminal can take it, and returns
+// when to try again. The caller holds mu.
+func (v *View) draw(pace *pacer) (again time.Time) {
+	m, now := v.model, time.Now()
+	if !v.stale && !m.arriving(now) && (pace.tick.IsZero() || now.Before(pace.tick)) {
+		return pace.tick
+	}
+	if now.Before(pace.earliest) && !m.urgent {
+		return pace.earliest
+	}
+	frame := v.display.Spare()
+	if frame == nil {
+		return time.Time{} // the display says when it is ready
+	}
+	m.look = newLook(m.opts.Color && v.display.HasColor, v.display.HasUTF8)
+	m.refresh(now)
+	m.draw(&frame.Grid, now)
+	frame.Repaint, frame.Beep = m.repaint, m.beep
+	v.display.Show(frame)
+	m.repaint, m.beep, m.urgent, v.stale = false, false, false, false
+	*pace = pacer{earliest: now.Add(max(frameGap, 4*time.Since(now))), tick: m.nextTick(now)}
+	return pace.tick
+}
+
+// attach takes the terminal if we lack it and may have it. The caller holds mu.
+func (v *View) attach() (err error) {
+	if v.display != nil || v.suspended || display.InBackground() {
+		return nil
+	}
+	v.display, err = display.Open(display.Handlers{
+		Input: func(event tcell.Event) { v.post(func(m *model) { m.input(event) }) },
+		Ready: v.nudge,
+		Lost: func(err error) {
+			time.AfterFunc(hangupGrace, func() { v.fail(fmt.Errorf("the terminal has gone: %w", err)) })
+		},
+		Crashed: func(err error) { go v.crash(err) },
+	})
+	if err == nil {
+		v.model.resize(display.Size())
+		v.model.hasKeys, v.stale = v.display.HasKeys, true
+	}
+	return err
+}
+
+func (v *View) crash(err error) { v.fail(fmt.Errorf("the full-screen view failed: %w", err)) }
+
+// fail closes the view and reports err, unless it is closed already.
+func (v *View) fail(err error) {
+	if v.ctx.Err() == nil {
+		v.failed.Do(func() {
+			v.Close()
+			v.controls.Failed(err)
+		})
+	}
+}
