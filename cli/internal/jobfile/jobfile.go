@@ -8,6 +8,7 @@ import (
 	"hash"
 	"hash/fnv"
 	"io"
+	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -63,7 +64,11 @@ func Parse(r io.Reader) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := parser{sum: fnv.New64a(), zones: map[string]*time.Location{}}
+	p := parser{sum: fnv.New64a(), zones: map[string]loadedZone{}}
+	// Room for the most there can be, so that all jobs share one array of settings.
+	lines := strings.Count(text, "\n") + 1
+	p.job.Env = make([]string, 0, min(lines, strings.Count(text, "=")))
+	p.file.Entries = make([]Entry, 0, min(lines, maxJobs+1))
 	p.job.EnvSum = p.sum.Sum64()
 	for line := range strings.Lines(text) {
 		p.job.Line++
@@ -77,11 +82,6 @@ func Parse(r io.Reader) (*File, error) {
 			first := p.file.Errors[0]
 			return nil, fmt.Errorf("over 100,000 bad lines, from line %d on: %w", first.Line, first.Err)
 		}
-	}
-	// Let go of the arrays that the settings outgrew.
-	for i := range p.file.Entries {
-		e := &p.file.Entries[i]
-		e.Env = p.job.Env[:len(e.Env):len(e.Env)]
 	}
 	return &p.file, nil
 }
@@ -109,7 +109,7 @@ type parser struct {
 	file  File
 	job   Entry       // the current line's number, and the settings so far
 	sum   hash.Hash64 // of job.Env
-	zones map[string]*time.Location
+	zones map[string]loadedZone
 }
 
 // line reads one trimmed line.
@@ -128,13 +128,15 @@ func (p *parser) line(text string) error {
 	}
 
 	e := p.job
-	e.Text = text
+	e.Text, e.Env = text, slices.Clip(e.Env)
 	var err error
 	switch first, rest := cutField(text); {
 	case first == "every":
 		e.Words, err = splitWords(rest)
 	case strings.ContainsAny(first[:1], "@*0123456789"):
 		e.Cron, e.Command, err = splitCrontab(text, e.Zone)
+	case first[0] == '\x1b':
+		err = problem.WithHint(errors.New("the line begins with a terminal escape code"), "save the file as plain text, without colour")
 	case first == "export":
 		err = problem.WithHint(errors.New(`a setting cannot begin with "export"`), "write NAME=value: the jobs below it get it")
 	default:

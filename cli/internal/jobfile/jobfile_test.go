@@ -168,6 +168,7 @@ func TestEveryBadLineIsReported(t *testing.T) {
 		{"export A=b", "NAME=value"},
 		{"=b", "does not begin a job"},
 		{"ls\x1b[2J -l", `"ls\x1b[2J" does not begin a job`},
+		{"\x1b[32m# note", "escape code"},
 		{"# old Mac\r@daily ls", "carriage return"},
 		{"@daily l\x00s", "zero byte"},
 		{"every", `nothing follows "every"`},

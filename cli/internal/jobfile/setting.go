@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"time"
 	"unicode"
 
 	"github.com/every/every/cli/internal/problem"
@@ -57,16 +58,18 @@ func (p *parser) set(name, value string) error {
 	return nil
 }
 
-// setZone takes the forms that TZ takes. Each zone is loaded once.
+type loadedZone struct {
+	loc *time.Location
+	err error
+}
+
+// setZone takes the forms that TZ takes. Each is looked for once.
 func (p *parser) setZone(name string) error {
-	zone := p.zones[name]
-	if zone == nil && name != "" {
-		var err error
-		if zone, err = when.DefaultZone(name, true); err != nil {
-			return err
-		}
+	zone, ok := p.zones[name]
+	if !ok && name != "" {
+		zone.loc, zone.err = when.DefaultZone(name, true)
 		p.zones[name] = zone
 	}
-	p.job.Zone = zone
-	return nil
+	p.job.Zone = zone.loc
+	return zone.err
 }
