@@ -1,6 +1,7 @@
 package view
 
 import (
+	"regexp"
 	"strings"
 	"time"
 
@@ -60,20 +61,21 @@ func (m *model) draw(g *cells.Grid, now time.Time) {
 // drawBody returns the range of lines that it showed.
 func (m *model) drawBody(g *cells.Grid, top int) (from, to int) {
 	w, p := m.window()
+	search := m.highlighted()
 	p.each(w, func(n int) {
 		if to == 0 {
 			from = n
 		}
 		if to = n + 1; m.help == nil {
 			m.unstyle(&w.line)
-			m.light(&w.line, n)
+			m.light(&w.line, n, search)
 		}
 	}, func(y int, s strip) {
 		row := g.Row(top + y)
 		for x := s.to - s.from; x < len(row) && w.line.Fill != tcell.ColorDefault; x++ {
 			row[x].Bg = w.line.Fill
 		}
-		cells.Copy(row, w.line.Cells[:s.to], s.from)
+		cells.Copy(row[:min(s.to-s.from, len(row))], w.line.Cells, s.from)
 	})
 	return from, to
 }
@@ -89,7 +91,7 @@ func (m *model) unstyle(line *cells.Line) {
 }
 
 // light marks the changes and the matches in line n.
-func (m *model) light(line *cells.Line, n int) {
+func (m *model) light(line *cells.Line, n int, search *regexp.Regexp) {
 	flip := func(s *cells.Style) { s.Attrs ^= cells.Reverse }
 	if m.changes != nil && m.changes.Count(n, n+1) > 0 {
 		spans := []diff.Span(nil)
@@ -104,7 +106,7 @@ func (m *model) light(line *cells.Line, n int) {
 		}
 		restyle(line.Cells, spans, flip)
 	}
-	if search := m.highlighted(); search != nil {
+	if search != nil {
 		var spans []diff.Span
 		for _, match := range search.FindAllStringIndex(cells.Text(line.Cells), -1) {
 			spans = append(spans, diff.Span{Start: match[0], End: match[1]})
@@ -137,13 +139,14 @@ func restyle(row []cells.Cell, spans []diff.Span, change func(*cells.Style)) {
 // parting returns the output that is on screen, as text to leave on the terminal.
 func (m *model) parting(now time.Time) string {
 	m.help, m.opts.Diff, m.opts.Plot = nil, DiffOff, false
-	m.refresh(now)
+	m.absorb(now)
+	m.refresh()
 	w, p := m.window()
 	var out strings.Builder
 	open := false
 	p.each(w, func(int) { m.unstyle(&w.line) }, func(_ int, s strip) {
 		row := make([]cells.Cell, min(s.to-s.from, w.cols))
-		cells.Copy(row, w.line.Cells[:s.to], s.from)
+		cells.Copy(row, w.line.Cells, s.from)
 		out.WriteString(cells.Encode(row))
 		if open = s.wraps; !open {
 			out.WriteByte('\n')

@@ -22,7 +22,7 @@ func (m *model) drawTitle(row []cells.Cell, now time.Time) {
 	reserved := min(len(schedule)+min(len(command), 16)+2, len(row)/2)
 	status := m.look.join(m.status(now), len(row)-reserved)
 	alignRight(row, status)
-	copy(row, m.look.shorten(append(schedule, command...), len(row)-len(status)-1))
+	copy(row, m.look.shorten(append(schedule, command...), len(row)-len(status)-2))
 }
 
 func (m *model) status(now time.Time) (items []item) {
@@ -35,7 +35,7 @@ func (m *model) status(now time.Time) (items []item) {
 	}
 	switch {
 	case m.past != nil:
-		return append(items, phrase(1, m.look.warn, clock(r.ended, now)))
+		return append(items, phrase(2, m.look.plain, fmt.Sprintf("run %d", r.number)), phrase(0, m.look.warn, clock(r.ended, now)))
 	case m.slow(now):
 		text := "running"
 		if elapsed := now.Sub(m.running.started).Truncate(time.Second); elapsed > 0 {
@@ -93,12 +93,8 @@ func (m *model) drawRule(row []cells.Cell, now time.Time) {
 		state = cells.Label("next in "+when.Roughly(coarse(wait))+" ", m.look.faint)
 	}
 	cells.Copy(row, state, 0)
-	r := m.last
-	if m.past != nil {
-		r = &m.past.run
-	}
-	if r != nil {
-		number := cells.Label(fmt.Sprintf(" run %d", r.number), m.look.faint)
+	if m.last != nil {
+		number := cells.Label(fmt.Sprintf(" run %d", m.last.number), m.look.faint)
 		if room := min(len(row)-len(state)-len(number)-2, len(row)/2); room > 0 {
 			alignRight(row, slices.Concat([]cells.Cell{cells.Blank()}, m.strip(room), number))
 		}

@@ -40,7 +40,7 @@ func (m *model) press(event *tcell.EventKey) {
 		return
 	}
 	m.flash, m.notice = message{}, message{}
-	m.refresh(time.Now()) // an earlier key may have changed what is shown
+	m.refresh() // an earlier key may have changed what is shown
 	if m.prompt != nil {
 		m.edit(event)
 	} else if key := letterOf(event); !m.scroll(key) {
@@ -220,9 +220,6 @@ func (m *model) togglePause() {
 
 func (m *model) nextDiffMode() {
 	m.opts.Diff, m.trail, m.compared = (m.opts.Diff+1)%(DiffPermanent+1), nil, comparison{}
-	if m.opts.Diff == DiffPermanent {
-		m.extendTrail()
-	}
 	m.confirm("diff " + m.opts.Diff.name())
 }
 

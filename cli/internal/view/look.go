@@ -30,7 +30,7 @@ func newLook(color, unicode bool) look {
 		warn: cells.Style{Attrs: cells.Bold}, alarm: cells.Style{Attrs: cells.Reverse | cells.Bold},
 		match:   cells.Style{Attrs: cells.Reverse | cells.Underline},
 		current: cells.Style{Attrs: cells.Reverse | cells.Underline | cells.Bold},
-		dot:     " | ", rule: "-", ellipsis: "...", up: "^", down: "v", axis: "|", tick: "+", bars: "_.,-=+*#",
+		dot:     " | ", rule: "-", ellipsis: "...", up: "^", down: "v", axis: "|", tick: "+", bars: "_.:=+*%#",
 	}
 	if color {
 		l.accent.Fg, l.good.Fg, l.warn.Fg = tcell.ColorTeal, tcell.ColorGreen, tcell.ColorPurple

@@ -99,7 +99,8 @@ func (v *View) draw(pace *pacer) (again time.Time) {
 	if !v.stale && !m.arriving(now) && (pace.tick.IsZero() || now.Before(pace.tick)) {
 		return pace.tick
 	}
-	if now.Before(pace.earliest) && !m.urgent {
+	early := now.Before(pace.earliest)
+	if early && !m.urgent {
 		return pace.earliest
 	}
 	frame := v.display.Spare()
@@ -107,12 +108,17 @@ func (v *View) draw(pace *pacer) (again time.Time) {
 		return time.Time{} // the display says when it is ready
 	}
 	m.look = newLook(m.opts.Color && v.display.HasColor, v.display.HasUTF8)
-	m.refresh(now)
+	if !early {
+		m.absorb(now)
+	}
+	m.refresh()
 	m.draw(&frame.Grid, now)
 	frame.Repaint, frame.Beep = m.repaint, m.beep
 	v.display.Show(frame)
 	m.repaint, m.beep, m.urgent, v.stale = false, false, false, false
-	*pace = pacer{earliest: now.Add(max(frameGap, 4*time.Since(now))), tick: m.nextTick(now)}
+	if pace.tick = m.nextTick(now); !early {
+		pace.earliest = now.Add(max(frameGap, 3*time.Since(now)))
+	}
 	return pace.tick
 }
 

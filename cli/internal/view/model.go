@@ -135,7 +135,7 @@ func (m *model) end(out *text.Text, result Result, now time.Time) {
 		m.history.Add(out, ended)
 	}
 	m.previous, m.latest = m.latest, out
-	if m.opts.Diff == DiffPermanent {
+	if time.Since(now) < frameGap { // when behind, let one comparison span several runs
 		m.extendTrail()
 	}
 	if m.opts.Plot {
@@ -148,7 +148,8 @@ func (r Result) failed() bool { return r.TimedOut || r.Exit != 0 && !r.Stopped }
 // extendTrail adds the latest run's changes to those kept in DiffPermanent.
 func (m *model) extendTrail() {
 	switch {
-	case m.latest == nil:
+	case m.opts.Diff != DiffPermanent || m.latest == nil:
+	case m.trail != nil && m.trail.Text() == m.latest:
 	case m.trail != nil:
 		m.trail = m.trail.Accumulate(m.latest)
 	case m.previous != nil:
@@ -171,13 +172,18 @@ func (m *model) arriving(now time.Time) bool {
 	return m.slow(now) && m.running.output.unseen.Load()
 }
 
-// refresh takes in new output, and works out what to show and light up.
-func (m *model) refresh(now time.Time) {
+// absorb takes in the output that has arrived.
+func (m *model) absorb(now time.Time) {
 	if arriving := m.arriving(now); arriving && m.log != nil {
 		m.logged = m.log.snapshot()
 	} else if arriving {
 		m.running.sofar = m.running.output.snapshot()
 	}
+}
+
+// refresh works out what to show, and what to light up in it.
+func (m *model) refresh() {
+	m.extendTrail()
 	c := m.choose()
 	m.shown = c.after
 	switch {

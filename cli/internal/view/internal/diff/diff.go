@@ -47,7 +47,7 @@ func (c *Changes) Text() *text.Text { return c.after }
 func (c *Changes) Accumulate(next *text.Text) *Changes {
 	a := align(c.after, next, c.ignore)
 	sum := &Changes{after: next, ignore: c.ignore, words: make(map[int]marks, len(c.words))}
-	deadline := time.Now().Add(2 * patience)
+	deadline := time.Now().Add(patience)
 	for _, s := range a.segments {
 		if s.same {
 			for line := range c.lines(s.from, s.from+s.n) {

@@ -1,0 +1,211 @@
+package view
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/gdamore/tcell/v2"
+
+	"github.com/every/every/cli/internal/view/internal/cells"
+	"github.com/every/every/cli/internal/view/internal/text"
+)
+
+// A bench is a model with a clock of its own.
+type bench struct {
+	*model
+	now  time.Time
+	runs int
+}
+
+func newBench(opts Options, cols, rows int) *bench {
+	opts.Schedule, opts.Command, opts.History = "every 2s", "kubectl get pods", 1<<20
+	b := &bench{model: newModel(opts), now: time.Date(2030, 1, 2, 15, 4, 5, 0, time.UTC)}
+	b.look, b.hasKeys = newLook(true, true), true
+	b.resize(cols, rows)
+	return b
+}
+
+func (b *bench) start(printed string) {
+	b.runs++
+	b.begin(b.runs, b.now, &output{builder: text.NewBuilder(0, new(text.Text)), nudge: func() {}})
+	fmt.Fprint(b.running.output, printed)
+}
+
+func (b *bench) run(printed string, result Result) {
+	b.start(printed)
+	b.now = b.now.Add(result.Duration)
+	b.end(b.running.output.builder.Text(), result, b.now)
+}
+
+func (b *bench) screen() string {
+	var g cells.Grid
+	b.absorb(b.now)
+	b.refresh()
+	b.draw(&g, b.now)
+	var rows strings.Builder
+	for y := range g.Rows {
+		rows.WriteString("\n" + strings.TrimRight(cells.Text(g.Row(y)), " "))
+	}
+	return rows.String()
+}
+
+func (b *bench) want(t *testing.T, screen string) {
+	t.Helper()
+	if got := b.screen(); got != screen {
+		t.Errorf("got:%s\nwant:%s", got, screen)
+	}
+}
+
+func TestHeader(t *testing.T) {
+	b := newBench(Options{}, 60, 6)
+	for _, ms := range []time.Duration{100, 100, 50, 700, 100} {
+		b.run("web  Running\n", Result{Duration: ms * time.Millisecond})
+	}
+	b.run("no route\n", Result{Exit: 7, Duration: 300 * time.Millisecond})
+	b.next, b.now = b.now.Add(time.Minute), b.now.Add(12*time.Second)
+	b.want(t, `
+every 2s  kubectl get pods        ✗ exit 7 · 300ms · 12s ago
+next in 48s ─────────────────────────────────── ▂▂▁█▂▄ run 6
+no route
+
+
+                                             1 line · ? help`)
+
+	b.start("")
+	b.now = b.now.Add(75 * time.Second)
+	b.resize(40, 6)
+	b.look = newLook(false, false)
+	b.want(t, `
+every 2s  kubectl get...  running 1m 15s
+--------------------------- .._#.x run 6
+no route
+
+
+                         1 line | ? help`)
+}
+
+func TestPlot(t *testing.T) {
+	b := newBench(Options{Plot: true, NoTitle: true}, 30, 7)
+	b.look = newLook(true, false)
+	for _, printed := range []string{"0", "30", "30", "none", "10", "10"} {
+		b.run(printed, Result{Duration: time.Second})
+	}
+	b.want(t, `
+10
+    last 10 | min 0 | max 30
+30 +    *******
+   |  **
+   | **                 ******
+ 0 +**
+    15:04:06          15:04:11`)
+}
+
+func TestNumbers(t *testing.T) {
+	for _, c := range []struct {
+		printed, pattern string
+		want             float64
+	}{
+		{"0.52 0.40 1/200", "", 0.52},
+		{"title\n\x1b[31mtemp -3.5C", "", -3.5},
+		{"node-3 is up", "", 3},
+		{"1,234,567.5 rows", "", 1234567.5},
+		{"12,3456", "", 12},
+		{"ratio .5", "", 0.5},
+		{"1.5e3", "", 1500},
+		{"nothing", "", math.NaN()},
+		{"1e999", "", math.NaN()},
+		{"seq=1 time=12.5 ms", `time=(\S+)`, 12.5},
+		{"disk 1: 80%", `\d+%`, 80},
+		{"1 a", `a(\d)?`, math.NaN()},
+	} {
+		b := newBench(Options{Plot: true}, 80, 24)
+		if c.pattern != "" {
+			b.opts.PlotPattern = regexp.MustCompile(c.pattern)
+		}
+		b.run(c.printed, Result{})
+		if got := b.plot.samples[0].value; fmt.Sprint(got) != fmt.Sprint(c.want) {
+			t.Errorf("%q with %q gives %v, want %v", c.printed, c.pattern, got, c.want)
+		}
+	}
+}
+
+func TestQuickRunsDoNotFlicker(t *testing.T) {
+	b := newBench(Options{NoTitle: true}, 10, 1)
+	b.run("old", Result{})
+	b.start("new")
+	b.want(t, "\nold")
+	b.now = b.now.Add(slowRun)
+	b.want(t, "\nnew")
+}
+
+// The view must wake for every change that time brings, and for nothing else.
+func TestTicksAreExactlyTheChanges(t *testing.T) {
+	b := newBench(Options{}, 80, 6)
+	b.run("output", Result{})
+	b.next = b.now.Add(3*time.Minute + 400*time.Millisecond)
+	follow := func(span time.Duration) {
+		for end := b.now.Add(span); b.now.Before(end); {
+			before, tick := b.screen(), b.nextTick(b.now)
+			if b.now = tick.Add(-time.Nanosecond); b.screen() != before {
+				t.Fatalf("before the tick, this:%s\nbecame:%s", before, b.screen())
+			}
+			if b.now = tick; b.screen() == before {
+				t.Fatalf("the tick at %v changes nothing in:%s", tick, before)
+			}
+		}
+	}
+	follow(5 * time.Minute)
+	b.start("")
+	follow(2 * time.Minute)
+	if b.opts.NoTitle = true; !b.nextTick(b.now).IsZero() {
+		t.Error("there is a tick though no time is on screen")
+	}
+}
+
+func TestIntervalSteps(t *testing.T) {
+	const ms = time.Millisecond
+	for _, c := range [][3]time.Duration{{0, 0, 100 * ms}, {100 * ms, 100 * ms, 200 * ms}, {1500 * ms, 1000 * ms, 2000 * ms}, {48 * time.Hour, 24 * time.Hour, 48 * time.Hour}} {
+		if shorter(c[0]) != c[1] || longer(c[0]) != c[2] {
+			t.Errorf("%v goes to %v and %v", c[0], shorter(c[0]), longer(c[0]))
+		}
+	}
+}
+
+func TestAnyKeysAtAnySize(t *testing.T) {
+	outputs := []string{"", "\n\n", "1e308", "-1e308 x", "日本語\t\x1b[41mwide\x1b[K\n5\r7", strings.Repeat("a long line of 12 words ", 20), strings.Repeat("a 1\nb 2\n", 40)}
+	named := []tcell.Key{tcell.KeyEnter, tcell.KeyEnter, tcell.KeyEsc, tcell.KeyLeft, tcell.KeyRight, tcell.KeyTab, tcell.KeyBacktab, tcell.KeyBackspace, tcell.KeyCtrlW}
+	letters := []rune("jkfbugG/anN[[]]*dwt?p+-(")
+	for seed := range uint64(60) {
+		rng := rand.New(rand.NewPCG(seed, 5))
+		b := newBench(Options{Plot: seed%2 == 0, Diff: DiffMode(seed % 4), Color: true, OutputColor: true}, 40, 12)
+		b.history.Budget = int64(rng.IntN(4000))
+		for range 150 {
+			switch n := rng.IntN(10); {
+			case n == 0:
+				b.resize(1+rng.IntN(1<<rng.IntN(8)), 1+rng.IntN(1<<rng.IntN(6)))
+			case n < 3 && b.running == nil:
+				b.start(outputs[rng.IntN(len(outputs))])
+			case n < 3:
+				b.end(b.running.output.builder.Text(), Result{Exit: rng.IntN(2), Stopped: rng.IntN(9) == 0}, b.now)
+			case n < 5:
+				b.input(tcell.NewEventKey(named[rng.IntN(len(named))], 0, tcell.ModNone))
+			default:
+				b.input(tcell.NewEventKey(tcell.KeyRune, letters[rng.IntN(len(letters))], tcell.ModNone))
+			}
+			b.now = b.now.Add(100 * time.Millisecond)
+			rows := strings.Split(b.screen(), "\n")[1:]
+			if i := slices.IndexFunc(rows, func(row string) bool { return len(cells.Label(row, cells.Style{})) > b.cols }); i >= 0 {
+				t.Fatalf("seed %d: %q is wider than %d", seed, rows[i], b.cols)
+			}
+		}
+		if parting := b.parting(b.now); strings.Count(parting, "\n") > b.rows {
+			t.Fatalf("seed %d: %q is taller than %d", seed, parting, b.rows)
+		}
+	}
+}
