@@ -2,6 +2,8 @@ package runner
 
 import (
 	"context"
+	"fmt"
+	"runtime/debug"
 	"slices"
 	"sync"
 	"syscall"
@@ -99,6 +101,12 @@ func (s *series) expire() {
 func (s *series) step(ctx context.Context, l *lane) (queue.Due, error) {
 	a := s.claim(l)
 	defer s.leave()
+	defer func() {
+		// The pool would only end this lane, and leave the job waiting for it.
+		if cause := recover(); cause != nil {
+			s.change(func() { s.abort(fmt.Errorf("internal error: %v: %s", cause, debug.Stack())) })
+		}
+	}()
 	if a != nil {
 		s.perform(ctx, a)
 	}

@@ -1,0 +1,43 @@
+package cli
+
+import (
+	"strings"
+	"time"
+
+	"github.com/every/every/cli/internal/output"
+	"github.com/every/every/cli/internal/when"
+	"github.com/every/every/runner"
+)
+
+// previewRuns is how many due times a dry run prints, unless --count says.
+const previewRuns = 5
+
+// printDueTimes prints a job's next due times, each followed by about.
+func printDueTimes(console *output.Console, job *runner.Job, now time.Time, about string) {
+	var text strings.Builder
+	printed := 0
+	for due := range job.Preview(now) {
+		if job.Rules.Count == 0 && printed == previewRuns || due.Year() > 9999 || console.Err() != nil {
+			break
+		}
+		printed++
+		text.WriteString(rfc3339(due, now) + "\t" + when.Describe(due, now) + about + "\n")
+		if text.Len() > 32<<10 {
+			console.Print(text.String())
+			text.Reset()
+		}
+	}
+	console.Print(text.String())
+	if printed == 0 {
+		console.Say("no run is due before the deadline" + about)
+	}
+}
+
+// rfc3339 gives the fraction of a second only if the schedule put it there, and
+// not merely the instant at which we were started.
+func rfc3339(due, now time.Time) string {
+	if due.Nanosecond() == now.Nanosecond() {
+		return due.Format(time.RFC3339)
+	}
+	return due.Format(time.RFC3339Nano)
+}

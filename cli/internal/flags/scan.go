@@ -1,0 +1,125 @@
+package flags
+
+import (
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/every/every/cli/internal/problem"
+)
+
+// Scan reads options up to the first operand or "--". The rest begins with that
+// word. A negative number is an operand.
+func (g *Grammar[T]) Scan(args []string) (settings []Setting, rest []string, err error) {
+	s := scanner[T]{Grammar: g, rest: args}
+	for len(s.rest) > 0 && isOption(s.rest[0]) && err == nil {
+		word := s.rest[0]
+		s.rest = s.rest[1:]
+		if text, ok := strings.CutPrefix(word, "--"); ok {
+			err = s.long(text)
+		} else {
+			err = s.bundle(word[1:])
+		}
+	}
+	return s.settings, s.rest, err
+}
+
+// ScanAll reads options on both sides of operands, up to "--". The rest is empty
+// or begins with that word.
+func (g *Grammar[T]) ScanAll(args []string) (settings []Setting, operands, rest []string, err error) {
+	for rest = args; ; rest = rest[1:] {
+		var more []Setting
+		more, rest, err = g.Scan(rest)
+		settings = append(settings, more...)
+		if err != nil || len(rest) == 0 || rest[0] == "--" {
+			return settings, operands, rest, err
+		}
+		operands = append(operands, rest[0])
+	}
+}
+
+// Operands returns what Scan left, without a leading "--".
+func Operands(rest []string) []string {
+	if len(rest) > 0 && rest[0] == "--" {
+		return rest[1:]
+	}
+	return rest
+}
+
+func isOption(word string) bool {
+	return len(word) > 1 && word[0] == '-' && word != "--" && !strings.ContainsRune("0123456789.", rune(word[1]))
+}
+
+type scanner[T any] struct {
+	*Grammar[T]
+	settings []Setting
+	rest     []string
+}
+
+func (s *scanner[T]) long(text string) error {
+	name, value, attached := strings.Cut(text, "=")
+	option, err := s.longOption(name)
+	switch {
+	case err != nil:
+		return err
+	case attached && option.Value == "":
+		return fmt.Errorf("--%s takes no value, and was given %q", option.Name, value)
+	}
+	return s.add(option, "--"+name, value, attached)
+}
+
+func (s *scanner[T]) longOption(name string) (*Option[T], error) {
+	if option := s.named(name); option != nil && len(name) > 1 {
+		return option, nil
+	}
+	var candidates []string
+	for _, option := range s.Options {
+		if s.Getopt && name != "" && len(option.Name) > 1 && strings.HasPrefix(option.Name, name) {
+			candidates = append(candidates, option.Name)
+		}
+	}
+	switch len(candidates) {
+	case 0:
+		return nil, s.unknown("--" + name)
+	case 1:
+		return s.named(candidates[0]), nil
+	}
+	return nil, problem.WithHint(fmt.Errorf("option --%s is ambiguous", name), "it could be --"+strings.Join(candidates, " or --"))
+}
+
+// bundle reads the letters of one word, such as "qc3".
+func (s *scanner[T]) bundle(word string) error {
+	if name, _, _ := strings.Cut(word, "="); !s.Getopt && len(name) > 2 && s.named(name) != nil {
+		return s.unknown("-" + name) // -count 3, which would be -c ount
+	}
+	for letters := word; letters != ""; {
+		letter, size := utf8.DecodeRuneInString(letters)
+		letters = letters[size:]
+		label := "-" + string(letter)
+		option := s.find(func(o *Option[T]) bool { return o.Short == letter })
+		if option == nil {
+			return s.unknown(label)
+		}
+		value, assigned := letters, false
+		if !s.Getopt {
+			value, assigned = strings.CutPrefix(letters, "=")
+		}
+		if option.Value != "" && (!option.Optional || s.Getopt || assigned) {
+			return s.add(option, label, value, letters != "")
+		}
+		s.settings = append(s.settings, Setting{option.Name, "", label})
+	}
+	return nil
+}
+
+// add takes the option's value from the next word if it has to.
+func (s *scanner[T]) add(option *Option[T], label, value string, attached bool) error {
+	if !attached && option.Value != "" && !option.Optional {
+		if len(s.rest) == 0 || s.rest[0] == "--" {
+			return problem.WithHint(fmt.Errorf("%s needs a value", label), fmt.Sprintf("%s %s: %s", label, option.placeholder(), option.Help))
+		}
+		value, s.rest = s.rest[0], s.rest[1:]
+	}
+	s.settings = append(s.settings, Setting{option.Name, value, label})
+	return nil
+}

@@ -1,0 +1,178 @@
+// Package output prints what jobs do: their output in each format, the
+// countdown, and our own words.
+package output
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"strconv"
+	"strings"
+	"sync"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/fatih/color"
+	"golang.org/x/term"
+
+	"github.com/every/every/cli/internal/problem"
+)
+
+// A Console is a stdout and a stderr that any number of jobs share. Its methods
+// are safe for concurrent use, but for SetColor.
+type Console struct {
+	stdout, stderr io.Writer
+	color          string
+	streams        func() (stdout, stderr *stream)
+	countdown      countdown
+
+	broken chan struct{}
+
+	mu       sync.Mutex // guards the rest
+	diverted func(string)
+	err      error // why broken is closed
+	lost     bool  // whether any output has been lost for that reason
+}
+
+// NewConsole returns a console that writes to the given streams, which may be
+// one and the same.
+func NewConsole(stdout, stderr io.Writer) *Console {
+	c := &Console{stdout: stdout, stderr: stderr, broken: make(chan struct{})}
+	c.streams = sync.OnceValues(func() (*stream, *stream) {
+		out := &stream{w: stdout, failed: c.writeFailed}
+		if samePlace(stdout, stderr) {
+			return out, out
+		}
+		return out, &stream{w: stderr, failed: func(error) {}}
+	})
+	return c
+}
+
+func samePlace(a, b io.Writer) bool {
+	fileA, okA := a.(*os.File)
+	fileB, okB := b.(*os.File)
+	if !okA || !okB {
+		return a == b
+	}
+	infoA, errA := fileA.Stat()
+	infoB, errB := fileB.Stat()
+	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
+}
+
+// IsTerminal reports whether w is a terminal.
+func IsTerminal(w io.Writer) bool {
+	file, ok := w.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
+}
+
+// SetColor takes the value of --color.
+func (c *Console) SetColor(when string) { c.color = when }
+
+// Colors reports whether our words have colour on w.
+func (c *Console) Colors(w io.Writer) bool {
+	if c.color == "always" || c.color == "never" {
+		return c.color == "always"
+	}
+	return os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb" && IsTerminal(w)
+}
+
+func (c *Console) paint(w io.Writer, text string, attributes ...color.Attribute) string {
+	if !c.Colors(w) {
+		return text
+	}
+	style := color.New(attributes...)
+	style.EnableColor()
+	return style.Sprint(text)
+}
+
+// breakOff records that stdout can take no more. The first cause stands.
+func (c *Console) breakOff(cause error, lost bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.lost = c.lost || lost
+	if c.err == nil {
+		c.err = cause
+		close(c.broken)
+	}
+}
+
+func (c *Console) writeFailed(err error) {
+	if failure, ok := errors.AsType[*fs.PathError](err); ok {
+		err = failure.Err
+	}
+	c.breakOff(fmt.Errorf("cannot write the output: %w", err), true)
+}
+
+// Broken is closed once stdout can take no more.
+func (c *Console) Broken() <-chan struct{} { return c.broken }
+
+// Err returns why output has been lost, or nil if none has. If stdout has no
+// reader, it is a [syscall.EPIPE].
+func (c *Console) Err() error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.lost {
+		return c.err
+	}
+	return nil
+}
+
+// Print writes text that was asked for to stdout.
+func (c *Console) Print(text string) {
+	stdout, _ := c.streams()
+	stdout.write(nil, []byte(text))
+}
+
+// Divert sends our words to f, a line at a time, or to stderr again if f is nil.
+func (c *Console) Divert(f func(string)) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.diverted = f
+}
+
+// Say prints a line of our own on stderr.
+func (c *Console) Say(text string) { c.say("every:", text, color.Faint) }
+
+// Warn prints trouble that is no error, and its hint.
+func (c *Console) Warn(err error) { c.report(err, color.FgYellow) }
+
+// Error prints an error and its hint.
+func (c *Console) Error(err error) { c.report(err, color.FgRed, color.Bold) }
+
+func (c *Console) report(err error, attributes ...color.Attribute) {
+	c.say("every:", err.Error(), attributes...)
+	if hint := problem.Hint(err); hint != "" {
+		c.say("hint:", hint, color.FgCyan)
+	}
+}
+
+func (c *Console) say(label, text string, attributes ...color.Attribute) {
+	text = Sanitize(text)
+	c.mu.Lock()
+	diverted := c.diverted
+	c.mu.Unlock()
+	if diverted != nil {
+		diverted(text)
+		return
+	}
+	_, stderr := c.streams()
+	c.Aside(func() { stderr.write(nil, []byte(c.paint(c.stderr, label, attributes...)+" "+text+"\n")) })
+}
+
+// Sanitize returns text with all that could act on a terminal, or end a line,
+// written as a Go escape.
+func Sanitize(text string) string {
+	var b strings.Builder
+	for len(text) > 0 {
+		r, size := utf8.DecodeRuneInString(text)
+		if r == utf8.RuneError && size == 1 || unicode.In(r, unicode.Cc, unicode.Zl, unicode.Zp, unicode.Bidi_Control) {
+			b.WriteString(strings.Trim(strconv.QuoteToASCII(text[:size]), `"`))
+		} else {
+			b.WriteString(text[:size])
+		}
+		text = text[size:]
+	}
+	return b.String()
+}
