@@ -78,6 +78,12 @@ func TestStyles(t *testing.T) {
 	}
 }
 
+func TestOverlongLinkIsDropped(t *testing.T) {
+	if got := (Style{}).After("\x1b]8;;" + strings.Repeat("é", maxLink/4) + "\a"); got.Link != "" {
+		t.Errorf("a link of %d bytes", len(got.Link))
+	}
+}
+
 func TestErasingFillsWithTheBackground(t *testing.T) {
 	var line Line
 	if line.Set("\x1b[44mtitle\x1b[K\x1b[m", Style{}); line.Fill != tcell.PaletteColor(4) {

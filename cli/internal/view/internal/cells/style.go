@@ -60,9 +60,6 @@ func (s *Style) apply(seq sequence) {
 // cleanLink escapes what could end the sequence that carries url, and '<',
 // which terminfo would take for the start of a delay.
 func cleanLink(url string) string {
-	if len(url) > maxLink {
-		return ""
-	}
 	var clean strings.Builder
 	for _, c := range []byte(url) {
 		if c <= ' ' || c > '~' || c == '<' {
@@ -70,6 +67,9 @@ func cleanLink(url string) string {
 		} else {
 			clean.WriteByte(c)
 		}
+	}
+	if clean.Len() > maxLink {
+		return ""
 	}
 	return clean.String()
 }

@@ -2,7 +2,7 @@
 
 // Render draws the output of "tmux capture-pane -e -p", from stdin, as a PNG on
 // stdout. Its arguments are a monospaced font and its bold face. It is run by
-// make.sh, which supplies golang.org/x/image.
+// docs/view.sh, which supplies golang.org/x/image.
 package main
 
 import (
