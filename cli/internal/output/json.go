@@ -68,7 +68,7 @@ func pieces(held *runner.Held) func(yield func([]byte) bool) {
 		reader := bufio.NewReaderSize(held.Reader(), size)
 		for {
 			piece, err := reader.Peek(size)
-			if err == io.EOF { //nolint:errorlint // a reader's end is never wrapped
+			if err == io.EOF {
 				yield(piece)
 				return
 			}
