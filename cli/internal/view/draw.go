@@ -30,7 +30,7 @@ func (m *model) layout() layout {
 
 // window returns the text that the scrolling keys act on, and its pager.
 func (m *model) window() (*window, *pager) {
-	w := &window{text: m.shown, cols: m.cols, rows: m.layout().body, wrap: !m.opts.NoWrap}
+	w := &window{text: m.shown, cols: m.cols, rows: m.layout().body, wrap: !m.opts.NoWrap, line: &m.scratch}
 	if m.help != nil {
 		w.text, w.wrap = helpText(m.cols, m.look), true
 		return w, m.help
@@ -67,8 +67,8 @@ func (m *model) drawBody(g *cells.Grid, top int) (from, to int) {
 			from = n
 		}
 		if to = n + 1; m.help == nil {
-			m.unstyle(&w.line)
-			m.light(&w.line, n, search)
+			m.unstyle(w.line)
+			m.light(w.line, n, search)
 		}
 	}, func(y int, s strip) {
 		row := g.Row(top + y)
@@ -144,7 +144,7 @@ func (m *model) parting(now time.Time) string {
 	w, p := m.window()
 	var out strings.Builder
 	open := false
-	p.each(w, func(int) { m.unstyle(&w.line) }, func(_ int, s strip) {
+	p.each(w, func(int) { m.unstyle(w.line) }, func(_ int, s strip) {
 		row := make([]cells.Cell, min(s.to-s.from, w.cols))
 		cells.Copy(row, w.line.Cells, s.from)
 		out.WriteString(cells.Encode(row))

@@ -104,8 +104,11 @@ func (m *model) drawRule(row []cells.Cell, now time.Time) {
 // wait returns the time to the next run, plus a second so that it counts down
 // to 1, if the wait is a long one.
 func (m *model) wait(now time.Time) (time.Duration, bool) {
-	long := m.running == nil && m.next.After(now) && (m.last == nil || m.next.Sub(m.last.ended) >= countdown-slowRun)
-	return m.next.Sub(now) + time.Second - 1, long && !m.paused && m.release == nil
+	return m.next.Sub(now) + time.Second - 1, m.longWait() && m.next.After(now) && !m.paused && m.release == nil
+}
+
+func (m *model) longWait() bool {
+	return m.running == nil && !m.next.IsZero() && (m.last == nil || m.next.Sub(m.last.ended) >= countdown-slowRun)
 }
 
 // strip returns a bar for each of the last runs, as high as it was long.

@@ -87,8 +87,9 @@ func (v *View) catchUp() {
 	v.updates = nil
 	v.posts.Unlock()
 	for _, u := range updates {
+		v.model.unchanged = false
 		u(v.model)
-		v.stale = true
+		v.stale = v.stale || !v.model.unchanged
 	}
 }
 
@@ -96,7 +97,8 @@ func (v *View) catchUp() {
 // when to try again. The caller holds mu.
 func (v *View) draw(pace *pacer) (again time.Time) {
 	m, now := v.model, time.Now()
-	if !v.stale && !m.arriving(now) && (pace.tick.IsZero() || now.Before(pace.tick)) {
+	if !v.stale && (pace.tick.IsZero() || now.Before(pace.tick)) && !m.arriving(now) {
+		pace.tick = m.nextTick(now) // a run may have begun
 		return pace.tick
 	}
 	early := now.Before(pace.earliest)
@@ -118,6 +120,9 @@ func (v *View) draw(pace *pacer) (again time.Time) {
 	m.repaint, m.beep, m.urgent, v.stale = false, false, false, false
 	if pace.tick = m.nextTick(now); !early {
 		pace.earliest = now.Add(max(frameGap, 3*time.Since(now)))
+	}
+	if m.arriving(now) {
+		return pace.earliest
 	}
 	return pace.tick
 }

@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"time"
 
+	"github.com/every/every/cli/internal/view/internal/cells"
 	"github.com/every/every/cli/internal/view/internal/diff"
 	"github.com/every/every/cli/internal/view/internal/text"
 )
@@ -56,7 +57,9 @@ type model struct {
 
 	actions       []action
 	urgent        bool // a person is waiting for the next frame
+	unchanged     bool // set by an update that the screen does not show
 	repaint, beep bool
+	scratch       cells.Line // reused by each window
 }
 
 // An action is done outside the model's lock, and may return an update.
@@ -119,7 +122,15 @@ func (m *model) hold(text string, release func()) {
 }
 
 func (m *model) begin(number int, started time.Time, out *output) {
+	// A quick run changes nothing on screen until it ends, unless there was a countdown to it.
+	m.unchanged = m.last != nil && !m.longWait()
 	m.running, m.next = &progress{number: number, started: started, output: out}, time.Time{}
+}
+
+func (m *model) expect(next time.Time) {
+	before := m.longWait()
+	m.next = next
+	m.unchanged = !before && !m.longWait()
 }
 
 func (m *model) end(out *text.Text, result Result, now time.Time) {
@@ -219,7 +230,7 @@ func (m *model) choose() comparison {
 // partial reports whether the live output is that of the run in progress: it is
 // once that has reached the place to which the reader has scrolled.
 func (m *model) partial() bool {
-	if m.running == nil || m.running.sofar == nil {
+	if m.running == nil || m.running.sofar == nil || m.running.sofar.Len() == 0 {
 		return false
 	}
 	return m.latest == nil || m.pager.atEnd || m.running.sofar.Len() > min(m.pager.top.line, m.latest.Len()-1)

@@ -26,8 +26,8 @@ type window struct {
 	text       *text.Text
 	cols, rows int
 	wrap       bool
-	line       cells.Line // the last one laid out
-	starts     []int      // the first column of each of its rows
+	line       *cells.Line // the last one laid out
+	starts     []int       // the first column of each of its rows
 }
 
 func (w *window) layOut(raw string, pen cells.Style) {

@@ -76,13 +76,14 @@ func Open(opts Options, controls Controls) (*View, error) {
 func (v *View) Size() (cols, rows int) { return display.Size() }
 
 // Waiting says when the next run is due: the zero time if none is.
-func (v *View) Waiting(next time.Time) { v.post(func(m *model) { m.next = next }) }
+func (v *View) Waiting(next time.Time) { v.post(func(m *model) { m.expect(next) }) }
 
 // Begin announces a run, and returns the writer for both its streams. Writes
 // may be concurrent, never fail, and never wait for the screen.
 func (v *View) Begin(number int, started time.Time) io.Writer {
 	v.posts.Lock()
 	out := v.newOutput()
+	out.unseen.Store(true) // so that writes wake nobody unless the run proves slow
 	v.current = out
 	v.posts.Unlock()
 	v.post(func(m *model) { m.begin(number, started, out) })

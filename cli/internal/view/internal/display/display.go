@@ -7,6 +7,7 @@ import (
 	"io"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/gdamore/tcell/v2"
@@ -27,7 +28,7 @@ type Frame struct {
 // Handlers hear from a Display, on its goroutines. They must not block.
 type Handlers struct {
 	Input   func(tcell.Event) // a key or the mouse
-	Ready   func()            // Spare has a frame to give
+	Ready   func()            // Spare, which returned nil, now has a frame to give
 	Lost    func(error)       // the terminal can no longer be read or written
 	Crashed func(error)       // drawing panicked
 }
@@ -45,6 +46,7 @@ type Display struct {
 	closing     chan string // the text to leave behind
 	closed      chan struct{}
 	once        sync.Once
+	wanted      atomic.Bool // somebody is waiting for the spare frame
 }
 
 // Open takes over the terminal on stdout.
@@ -75,8 +77,10 @@ func Open(on Handlers) (*Display, error) {
 // Spare returns a frame to draw on and pass to Show, or nil while the terminal
 // is busy with the last one. The Display's fields are set once it has returned one.
 func (d *Display) Spare() *Frame {
+	d.wanted.Store(true)
 	select {
 	case frame := <-d.spare:
+		d.wanted.Store(false)
 		return frame
 	default:
 		return nil
@@ -143,8 +147,9 @@ func (d *Display) serve(on Handlers) (parting string) {
 		d.screen.EnableMouse(tcell.MouseButtonEvents)
 	}
 	for frame := new(Frame); ; d.paint(frame) {
-		d.spare <- frame
-		on.Ready()
+		if d.spare <- frame; d.wanted.Load() {
+			on.Ready()
+		}
 		select {
 		case frame = <-d.full:
 		case parting = <-d.closing:

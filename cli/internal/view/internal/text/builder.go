@@ -21,23 +21,28 @@ const (
 
 // A Builder gathers output as it arrives. It is safe for concurrent use.
 type Builder struct {
-	limit int64
+	limit    int64
+	previous []*chunk
 
 	mu     sync.Mutex
-	known  map[uint64]*chunk // chunks worth sharing, by hash
+	known  map[uint64]int // indexes in previous, by hash; made at the first need
 	chunks []*chunk
 	size   int64 // of chunks
 	cut    bool
 	open   []byte // what follows chunks
 	line   int    // where in open the unfinished line starts
+
+	// While the output repeats the previous run, it is only compared, not copied.
+	expected []*chunk // what followed at this point last time; empty unless open is
+	matched  int      // how much of the first has come again
 }
 
 // NewBuilder returns a Builder that keeps the last limit bytes, or everything
 // if limit is 0, and shares what it can with previous.
 func NewBuilder(limit int64, previous *Text) *Builder {
-	b := &Builder{limit: limit, known: make(map[uint64]*chunk, len(previous.chunks))}
-	for _, c := range previous.chunks {
-		b.known[c.hash] = c
+	b := &Builder{limit: limit, previous: previous.chunks}
+	if !previous.Cut {
+		b.expected = previous.chunks
 	}
 	return b
 }
@@ -48,28 +53,56 @@ func (b *Builder) Write(p []byte) (int, error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	for rest := p; len(rest) > 0; {
-		if len(b.open)-b.line == maxLine {
-			b.shortenLine()
-		}
-		piece := rest[:min(len(rest), maxLine-(len(b.open)-b.line))]
-		end := bytes.IndexByte(piece, '\n')
-		if end >= 0 {
-			piece = piece[:end+1]
-		}
-		b.open, rest = append(b.open, piece...), rest[len(piece):]
-		if end >= 0 {
-			b.endLine()
+		if len(b.expected) > 0 {
+			rest = b.repeat(rest)
+		} else {
+			rest = b.addLine(rest)
 		}
 	}
 	return len(p), nil
 }
 
-func (b *Builder) endLine() {
-	line := b.open[b.line:]
-	b.line = len(b.open)
-	if b.line >= maxChunk || b.line >= minChunk && xxhash.Sum64(line)%typicalExtra < uint64(len(line)) {
-		b.seal(b.line)
+// repeat takes from p what the expected chunk has next, and returns the rest.
+func (b *Builder) repeat(p []byte) (rest []byte) {
+	c := b.expected[0]
+	n := min(len(p), len(c.data)-b.matched)
+	if !c.closed || string(p[:n]) != c.data[b.matched:b.matched+n] {
+		seen := []byte(c.data[:b.matched])
+		for b.expected, b.matched = nil, 0; len(seen) > 0; {
+			seen = b.addLine(seen)
+		}
+		return p
 	}
+	if b.matched += n; b.matched == len(c.data) {
+		b.expected, b.matched = b.expected[1:], 0
+		b.push(c)
+	}
+	return p[n:]
+}
+
+// addLine takes from p up to a newline, and returns the rest.
+func (b *Builder) addLine(p []byte) (rest []byte) {
+	if len(b.open)-b.line == maxLine {
+		b.shortenLine()
+	}
+	piece := p[:min(len(p), maxLine-(len(b.open)-b.line))]
+	end := bytes.IndexByte(piece, '\n')
+	if end < 0 {
+		b.open = append(b.open, piece...)
+		return p[len(piece):]
+	}
+	b.open = append(b.open, piece[:end+1]...)
+	if closes(b.open, b.line) {
+		b.seal(len(b.open))
+	} else {
+		b.line = len(b.open)
+	}
+	return p[end+1:]
+}
+
+// closes reports whether a chunk ends with data, whose last line starts at line and is whole.
+func closes(data []byte, line int) bool {
+	return len(data) >= maxChunk || len(data) >= minChunk && xxhash.Sum64(data[line:])%typicalExtra < uint64(len(data)-line)
 }
 
 // shortenLine makes room in a line that has reached maxLine. A progress bar
@@ -92,29 +125,46 @@ func (b *Builder) shortenLine() {
 
 // seal makes a chunk of the first n bytes of open.
 func (b *Builder) seal(n int) {
-	b.chunks = append(b.chunks, b.share(b.open[:n]))
-	b.size += int64(n)
-	b.open, b.line = slices.Delete(b.open, 0, n), 0
+	c, followers := b.share(b.open[:n])
+	b.push(c)
+	if b.open, b.line = slices.Delete(b.open, 0, n), 0; len(b.open) == 0 {
+		b.expected = followers
+	}
+}
+
+func (b *Builder) push(c *chunk) {
+	b.chunks = append(b.chunks, c)
+	b.size += int64(len(c.data))
 	for b.limit > 0 && b.size-int64(len(b.chunks[0].data)) >= b.limit {
 		b.size -= int64(len(b.chunks[0].data))
 		b.chunks[0], b.chunks, b.cut = nil, b.chunks[1:], true
 	}
 }
 
-// share returns a chunk that holds data: one of the previous run's, or the one
-// just before, if it can.
-func (b *Builder) share(data []byte) *chunk {
+// share returns a chunk that holds data. If it can, that is the one just
+// before, or one of the previous run's, with those that followed it then.
+func (b *Builder) share(data []byte) (c *chunk, followers []*chunk) {
 	if n := len(b.chunks); n > 0 && b.chunks[n-1].data == string(data) {
-		return b.chunks[n-1]
+		return b.chunks[n-1], nil
 	}
-	if c := b.known[xxhash.Sum64(data)]; c != nil && c.data == string(data) {
-		return c
+	if b.known == nil {
+		b.known = make(map[uint64]int, len(b.previous))
+		for i, c := range b.previous {
+			b.known[c.hash] = i
+		}
 	}
-	return newChunk(string(data))
+	if i, ok := b.known[xxhash.Sum64(data)]; ok && b.previous[i].data == string(data) {
+		return b.previous[i], b.previous[i+1:]
+	}
+	return newChunk(data), nil
 }
 
-func newChunk(data string) *chunk {
-	return &chunk{data: data, hash: xxhash.Sum64String(data), lines: strings.Count(data[:len(data)-1], "\n") + 1}
+func newChunk(data []byte) *chunk {
+	last := len(data) - 1
+	return &chunk{
+		data: string(data), hash: xxhash.Sum64(data), lines: bytes.Count(data[:last], []byte("\n")) + 1,
+		closed: data[last] == '\n' && closes(data, bytes.LastIndexByte(data[:last], '\n')+1),
+	}
 }
 
 // Text returns the output so far.
@@ -122,10 +172,15 @@ func (b *Builder) Text() *Text {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	chunks := append(make([]*chunk, 0, len(b.chunks)+1), b.chunks...)
-	if len(b.open) > 0 {
-		chunks = append(chunks, b.share(b.open))
+	tail := b.open
+	if b.matched > 0 {
+		tail = []byte(b.expected[0].data[:b.matched])
 	}
-	excess := b.size + int64(len(b.open)) - b.limit
+	if len(tail) > 0 {
+		c, _ := b.share(tail)
+		chunks = append(chunks, c)
+	}
+	excess := b.size + int64(len(tail)) - b.limit
 	if b.limit <= 0 || excess <= 0 {
 		return newText(chunks, b.cut)
 	}
@@ -137,7 +192,7 @@ func (b *Builder) Text() *Text {
 		if i := strings.IndexByte(data[excess-1:len(data)-1], '\n'); i >= 0 {
 			excess += int64(i)
 		}
-		chunks[0] = newChunk(strings.Clone(data[excess:]))
+		chunks[0] = newChunk([]byte(data[excess:]))
 	}
 	return newText(chunks, true)
 }

@@ -18,9 +18,10 @@ import (
 
 // A chunk is a few lines. Only the last may lack its newline.
 type chunk struct {
-	data  string
-	hash  uint64
-	lines int
+	data   string
+	hash   uint64
+	lines  int
+	closed bool // its content, not the end of the output or a limit, chose where it ends
 
 	// The rest remembers work done, for the one goroutine that reads.
 	styles   *[2]cells.Style // a style at the start, and the one it leads to at the end

@@ -43,6 +43,24 @@ func TestWritesMayBeSplitAnywhere(t *testing.T) {
 	}
 }
 
+func TestThePreviousRunChangesOnlyTheCost(t *testing.T) {
+	rng, previous := rand.New(rand.NewPCG(6, 6)), new(Text)
+	original := strings.Join(listing(300), "")
+	for range 300 {
+		at := rng.IntN(len(original))
+		data := original[:at] + []string{"", "x", "\n"}[rng.IntN(3)] + original[min(at+rng.IntN(1<<rng.IntN(16)), len(original)):]
+		limit := int64(rng.IntN(4) / 3 * 9000)
+		b := NewBuilder(limit, previous)
+		for rest := []byte(data); len(rest) > 0; {
+			n, _ := b.Write(rest[:min(len(rest), rng.IntN(3000))])
+			rest = rest[n:]
+		}
+		if previous = b.Text(); !previous.Equal(build(data, limit, new(Text))) {
+			t.Fatalf("an edit at %d gives another text after a previous run", at)
+		}
+	}
+}
+
 func TestLines(t *testing.T) {
 	lines := listing(2000)
 	text := of(strings.Join(lines, "") + "unfinished")
