@@ -4,8 +4,10 @@ package cli
 
 import (
 	"errors"
+	"math"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"strings"
 	"syscall"
 
@@ -18,6 +20,7 @@ import (
 // returns its exit status. If a signal ended the work, Main cleans up and then
 // kills the process with that signal, so that make and shell loops stop too.
 func Main(args []string) int {
+	tuneRuntime()
 	console := output.NewConsole(os.Stdout, os.Stderr)
 	end := dispatch(console, args)
 	if err := console.Err(); err != nil && end.signal == 0 {
@@ -34,6 +37,16 @@ func Main(args []string) int {
 		dieOf(end.signal)
 	}
 	return 128 + int(end.signal)
+}
+
+func tuneRuntime() {
+	// A run leaves a few kilobytes of garbage. By default it would pile up to
+	// 4 MB, which is most of what we need otherwise.
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(50)
+	}
+	// A thread waits for each run, and Go crashes past its default of 10,000.
+	debug.SetMaxThreads(math.MaxInt32)
 }
 
 // An exit is how the process is to end: by a signal if there is one.

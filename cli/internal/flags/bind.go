@@ -1,35 +1,41 @@
 package flags
 
 import (
+	"cmp"
+	"flag"
 	"fmt"
 	"io"
 	"slices"
 	"strings"
+	"text/tabwriter"
 
 	"github.com/urfave/cli/v2"
+	"github.com/xrash/smetrics"
 
 	"github.com/every/every/cli/internal/problem"
 )
 
-// Bind is Apply through urfave/cli, for the process's own command line. It sees
-// only --name=value words: it would misread operands, bundles and "--".
+// Bind is Apply through urfave/cli's flags, for the process's own command line.
+// They see only --name=value words: they would misread operands, bundles and "--".
+//
+// Nothing here may use cli.App or its help printer. Both reach text/template,
+// which keeps the linker from dropping any unused method in the program, at a
+// cost of over a megabyte of resident memory.
 func (g *Grammar[T]) Bind(target *T, settings []Setting) error {
 	b := binding[T]{grammar: g, target: target, settings: settings}
-	app := cli.App{
-		Name: g.Command, HideHelp: true, Writer: io.Discard,
-		Action: func(*cli.Context) error { return nil },
-	}
-	args := []string{g.Command}
-	for i, s := range settings {
-		if !slices.ContainsFunc(settings[:i], func(o Setting) bool { return o.Name == s.Name }) {
-			app.Flags = append(app.Flags, &cli.GenericFlag{Name: s.Name, Value: &b})
+	set := flag.NewFlagSet(g.Command, flag.ContinueOnError)
+	set.SetOutput(io.Discard)
+	var args []string
+	for _, s := range settings {
+		if set.Lookup(s.Name) == nil {
+			if err := (&cli.GenericFlag{Name: s.Name, Value: &b}).Apply(set); err != nil {
+				return err
+			}
 		}
 		args = append(args, "--"+s.Name+"="+s.Value)
 	}
-	if err := app.Run(args); b.err == nil {
-		return err
-	}
-	return b.err
+	err := set.Parse(args)
+	return cmp.Or(b.err, err)
 }
 
 // A binding is the value of every flag. It keeps a failure whole, hint and all.
@@ -53,52 +59,49 @@ func (b *binding[T]) Set(value string) error {
 // unknown reports an option that does not exist, with the nearest that does.
 func (g *Grammar[T]) unknown(word string) error {
 	hint := fmt.Sprintf("%s --help lists the options", g.Command)
-	if name := strings.TrimLeft(word, "-"); len(name) > 1 {
-		var known []cli.Flag
-		for _, option := range g.Options {
-			if resembles(name, option.Name) {
-				known = append(known, &cli.BoolFlag{Name: option.Name})
-			}
-		}
-		if nearest := cli.SuggestFlag(known, name, true); nearest != "" {
-			hint = "did you mean " + nearest + "?"
-		}
+	if nearest := g.nearest(strings.ToLower(strings.TrimLeft(word, "-"))); nearest != "" {
+		hint = "did you mean " + nearest + "?"
 	}
 	return problem.WithHint(fmt.Errorf("unknown option %s", word), hint)
 }
 
-// resembles keeps a suggestion from being far-fetched: most of what was typed
-// must be in the name.
-func resembles(typed, name string) bool {
-	shared := 0
-	for _, letter := range strings.ToLower(typed) {
-		if before, after, ok := strings.Cut(name, string(letter)); ok {
-			name = before + after
-			shared++
+func (g *Grammar[T]) nearest(name string) string {
+	if len(name) < 2 {
+		return ""
+	}
+	var known []cli.Flag
+	for _, option := range g.Options {
+		if slices.Contains(strings.Fields(option.MistakenFor), name) {
+			return dashed(option.Name)
+		}
+		if resembles(name, option.Name) {
+			known = append(known, &cli.BoolFlag{Name: option.Name})
 		}
 	}
+	return cli.SuggestFlag(known, name, true)
+}
+
+// resembles keeps a suggestion from being far-fetched: most of what was typed
+// must be in the name, in the same order.
+func resembles(typed, name string) bool {
+	shared := (len(typed) + len(name) - smetrics.WagnerFischer(typed, name, 1, 1, 2)) / 2
 	return 4*shared >= 3*len(typed)
 }
 
-const helpTemplate = `{{.Intro}}
-{{range .Rows}}{{if .Group}}
-{{.Group}}:
-{{end}}  {{.Names}}	{{.Help}}
-{{end}}{{if .Outro}}
-{{.Outro}}
-{{end}}`
-
 // Help writes the command's help.
 func (g *Grammar[T]) Help(w io.Writer) {
-	type row struct{ Group, Names, Help string }
-	page := struct {
-		Intro, Outro string
-		Rows         []row
-	}{Intro: g.Intro, Outro: g.Outro}
+	fmt.Fprintln(w, g.Intro)
+	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	for _, option := range g.Options {
-		page.Rows = append(page.Rows, row{option.Group, option.synopsis(), option.Help})
+		if option.Group != "" {
+			fmt.Fprintf(table, "\n%s:\n", option.Group)
+		}
+		fmt.Fprintf(table, "  %s\t%s\n", option.synopsis(), option.Help)
 	}
-	cli.HelpPrinterCustom(w, helpTemplate, page, nil)
+	_ = table.Flush() // a failure is w's to report
+	if g.Outro != "" {
+		fmt.Fprintf(w, "\n%s\n", g.Outro)
+	}
 }
 
 func (o *Option[T]) synopsis() string {

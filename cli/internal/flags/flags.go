@@ -1,6 +1,6 @@
 // Package flags reads options as GNU programs do. It cuts a command line into
-// settings and operands, and leaves it to urfave/cli to bind the settings, to
-// suggest near misses and to lay out the help.
+// settings and operands, and leaves it to urfave/cli to bind the settings and
+// to suggest near misses.
 package flags
 
 import (
@@ -26,6 +26,9 @@ type Option[T any] struct {
 	// Single refuses a second, different value, which would silently replace
 	// the first.
 	Single bool
+	// MistakenFor lists, between spaces, names that other tools give the option.
+	// They are refused, with this one as the hint.
+	MistakenFor string
 	// Group begins a new group in the help.
 	Group string
 	Help  string
