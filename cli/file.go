@@ -10,6 +10,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/cespare/xxhash/v2"
+
 	"github.com/every/every/cli/internal/flags"
 	"github.com/every/every/cli/internal/jobfile"
 	"github.com/every/every/cli/internal/output"
@@ -41,11 +43,8 @@ type fileJob struct {
 	handle *runner.Handle
 }
 
-// A lineKey is the same for two lines that mean the same job.
-type lineKey struct {
-	text     string
-	settings uint64
-}
+// A lineKey is two digests, the same for two lines that mean the same job.
+type lineKey struct{ text, settings uint64 }
 
 // shownErrors is how many of a file's bad lines are printed.
 const shownErrors = 50
@@ -134,7 +133,7 @@ func (f *jobFile) load(now time.Time) ([]*fileJob, error) {
 	jobs := make([]*fileJob, 0, len(file.Entries))
 	for i := range file.Entries {
 		entry := &file.Entries[i]
-		key := lineKey{entry.Text, entry.EnvSum}
+		key := lineKey{xxhash.Sum64String(entry.Text), entry.EnvSum}
 		if same := known[key]; len(same) > 0 {
 			jobs, known[key] = append(jobs, same[0]), same[1:]
 		} else if j, err := f.build(entry, now); err != nil {
@@ -143,6 +142,7 @@ func (f *jobFile) load(now time.Time) ([]*fileJob, error) {
 			j.key = key
 			jobs = append(jobs, j)
 		}
+		entry.Words = nil // a large file's words are a fifth of what its jobs need
 	}
 	if len(file.Errors) > 0 {
 		return nil, f.report(file.Errors)
@@ -188,7 +188,7 @@ func (f *jobFile) build(entry *jobfile.Entry, now time.Time) (*fileJob, error) {
 	case entry.Cron == "@reboot":
 		settings = []flags.Setting{{Name: "after", Value: "0"}}
 	}
-	s, err := f.defaults.Line(settings, words)
+	s, err := f.defaults.Line(settings, slices.Clone(words)) // lets go of the options
 	if err != nil {
 		return nil, err
 	}

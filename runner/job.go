@@ -51,7 +51,7 @@ type Job struct {
 }
 
 // Terminal is a run's access to our controlling terminal.
-type Terminal int
+type Terminal uint8
 
 const (
 	// TerminalOnRequest lends it to a run that asks, as a password prompt does.
@@ -64,7 +64,8 @@ const (
 
 // A Schedule says when runs are due. The zero value is a single run, at once.
 type Schedule struct {
-	Kind Kind
+	Kind    Kind
+	CatchUp CatchUp
 	// Interval is the period or the delay, and the first wait of a backoff.
 	Interval time.Duration
 	Calendar Calendar
@@ -75,7 +76,6 @@ type Schedule struct {
 	// Zone is the zone of the times that are reported; nil means local time.
 	Zone *time.Location
 
-	CatchUp CatchUp
 	// Overlap is how many runs may be in progress at once; 0 means 1.
 	Overlap int
 	// Jitter puts each run off by a random time up to this.
@@ -86,7 +86,7 @@ type Schedule struct {
 }
 
 // Kind is how one run follows another.
-type Kind int
+type Kind uint8
 
 const (
 	// Once is a single run.
@@ -107,7 +107,7 @@ type Calendar interface {
 
 // CatchUp is what happens to due times that passed during a slow run, a stop or
 // a suspend.
-type CatchUp int
+type CatchUp uint8
 
 const (
 	// CatchUpOnce makes one run at once for all of them.
@@ -132,18 +132,18 @@ type Rules struct {
 
 	UntilFailure bool
 	UntilSuccess bool
-	// UntilMatch is tried on each line of both streams. A match stops the run.
-	UntilMatch *regexp.Regexp
 	// UntilChange is met by a successful run whose stdout differs from the first.
 	UntilChange bool
+	// CompareAll makes comparisons cover stderr too, and count failed runs.
+	CompareAll bool
 	// UntilStable is met by that many successful runs in a row that each repeat
 	// the stdout of the run before.
 	UntilStable int
+	// UntilMatch is tried on each line of both streams. A match stops the run.
+	UntilMatch *regexp.Regexp
 
 	// Ignore matches text to leave out of each line before it is compared.
 	Ignore []*regexp.Regexp
-	// CompareAll makes comparisons cover stderr too, and count failed runs.
-	CompareAll bool
 }
 
 // HasGoal reports whether the job waits for something, and fails without it.
