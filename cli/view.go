@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime"
 	"strconv"
 	"strings"
 	"syscall"
@@ -50,6 +51,8 @@ func viewOptions(console *output.Console, s *spec.Spec, job *runner.Job) *screen
 func runInView(session *session, m *member, s *spec.Spec, job *runner.Job, o *screenOptions) error {
 	job.Terminal = runner.TerminalNever
 	job.PTY = job.PTY || !s.Has("no-pty")
+	runtime.GOMAXPROCS(1) // waking other threads for each piece of output adds half to the cost of a run
+	hideNoColor(session.console, job, o.Color)
 
 	// Keys may come before the job has a handle, so they go by way of the session.
 	var handle *runner.Handle
@@ -92,6 +95,18 @@ func runInView(session *session, m *member, s *spec.Spec, job *runner.Job, o *sc
 	}
 	handle = handles[0]
 	return nil
+}
+
+// hideNoColor keeps NO_COLOR from tcell, which would take the colour out of the
+// command's output as well as our words. The command still gets it.
+func hideNoColor(console *output.Console, job *runner.Job, colored bool) {
+	if value := os.Getenv("NO_COLOR"); value != "" {
+		job.Command.Settings = append(job.Command.Settings, "NO_COLOR="+value)
+		if !colored {
+			console.SetColor("never")
+		}
+		os.Unsetenv("NO_COLOR")
+	}
 }
 
 // A viewer is the observer of a job in the view. The printer still speaks for

@@ -2,6 +2,7 @@ package view
 
 import (
 	"fmt"
+	"strconv"
 	"time"
 
 	"github.com/every/every/cli/internal/view/internal/cells"
@@ -88,14 +89,25 @@ func (m *model) modes(from, to int) (items []item) {
 	if m.pager.left > 0 && m.opts.NoWrap {
 		items = append(items, phrase(5, m.look.faint, fmt.Sprintf("column %d", m.pager.left+1)))
 	}
-	if m.changes == nil {
-		return items
+	if m.changes != nil {
+		items = append(items, m.unseenChanges(from, to)...)
 	}
-	if n := m.changes.Count(0, from); n > 0 {
-		items = append(items, phrase(2, m.look.warn, m.look.up+" "+count(n, "change")+" above"))
-	}
-	if n := m.changes.Count(to, m.shown.Len()); n > 0 {
-		items = append(items, phrase(2, m.look.warn, m.look.down+" "+count(n, "change")+" below"))
+	return items
+}
+
+func (m *model) unseenChanges(from, to int) (items []item) {
+	const roomy = 60 // columns
+	for _, side := range []struct {
+		arrow, where string
+		n            int
+	}{{m.look.up, "above", m.changes.Count(0, from)}, {m.look.down, "below", m.changes.Count(to, m.shown.Len())}} {
+		amount := count(side.n, "change")
+		if m.cols < roomy {
+			amount = strconv.Itoa(side.n)
+		}
+		if side.n > 0 {
+			items = append(items, phrase(2, m.look.warn, side.arrow+" "+amount+" "+side.where))
+		}
 	}
 	if n := m.changes.Removed; n > 0 && (m.past != nil || !m.partial()) {
 		items = append(items, phrase(3, m.look.warn, count(n, "line")+" removed"))

@@ -32,6 +32,7 @@ func (m *model) input(event tcell.Event) {
 
 func (m *model) press(event *tcell.EventKey) {
 	if sig, ok := signalOf(event.Key()); ok {
+		m.leaving = m.leaving || sig != syscall.SIGTSTP
 		m.do(func(c Controls) { c.Signal(sig) })
 		return
 	}
@@ -153,6 +154,7 @@ func (m *model) command(key rune) {
 	}
 	switch key {
 	case 'q', 'Q':
+		m.leaving = true
 		m.do(func(c Controls) { c.Quit() })
 	case ' ':
 		m.do(func(c Controls) { c.RunNow() })

@@ -28,6 +28,7 @@ type model struct {
 
 	next             time.Time
 	paused           bool
+	leaving          bool      // a key has asked for the end
 	running          *progress // nil between runs
 	recent           []Result
 	last             *run       // nil until one has ended
@@ -135,9 +136,10 @@ func (m *model) expect(next time.Time) {
 
 func (m *model) end(out *text.Text, result Result, now time.Time) {
 	ended := run{result, m.running.number, now.Round(0)}
+	unseen := m.latest != nil && !m.partial()
 	m.running = nil
-	if result.Stopped && out.Len() == 0 {
-		return // cut off before it said anything, so the last output stands
+	if result.Stopped && (out.Len() == 0 || m.leaving && unseen) {
+		return // what is on screen is worth more than this fragment
 	}
 	m.last = &ended
 	m.recent = append(m.recent[max(len(m.recent)+1-maxRecent, 0):], result)

@@ -144,6 +144,18 @@ func TestQuickRunsDoNotFlicker(t *testing.T) {
 	b.want(t, "\nnew")
 }
 
+func TestQuittingKeepsWhatWasOnScreen(t *testing.T) {
+	for key, want := range map[rune]string{'q': "whole\n", 'x': "frag\n"} {
+		b := newBench(Options{}, 80, 24)
+		b.run("whole", Result{})
+		b.input(tcell.NewEventKey(tcell.KeyRune, key, tcell.ModNone))
+		b.run("frag", Result{Stopped: true})
+		if got := b.parting(b.now); got != want {
+			t.Errorf("after %c, %q is left behind", key, got)
+		}
+	}
+}
+
 // The view must wake for every change that time brings, and for nothing else.
 func TestTicksAreExactlyTheChanges(t *testing.T) {
 	b := newBench(Options{}, 80, 6)

@@ -1,6 +1,7 @@
 package view
 
 import (
+	"cmp"
 	"math"
 	"strconv"
 	"time"
@@ -67,7 +68,12 @@ func axisLabels(low, high float64, rows int) []string {
 	}
 	labels[0], labels[rows-1] = formatNumber(high), formatNumber(low)
 	if rows > 2*minPlot {
-		labels[rows/2] = formatNumber(low/2 + high/2)
+		// The value in the middle of the middle row, to about a row's height.
+		step := (high/2 - low/2) / float64(rows) * 2
+		unit := math.Pow10(int(math.Floor(math.Log10(step))))
+		if middle := math.Round((high-step*(float64(rows/2)+0.5))/unit) * unit; middle > low && middle < high {
+			labels[rows/2] = formatNumber(cmp.Or(middle, 0)) // never -0
+		}
 	}
 	return labels
 }

@@ -54,7 +54,7 @@ func TestStyles(t *testing.T) {
 
 func TestLineEditing(t *testing.T) {
 	t.Parallel()
-	v := showing(t, "a\tb\n 10%\r100%\nbakc\b\bck\nworking hard\rdone\x1b[K\ndos\r\nbad \xff byte\nno newline")
+	v := showing(t, "a\tb\n 10%\r100%\nbaxx\b\bck\nworking hard\rdone\x1b[K\ndos\r\nbad \xff byte\nno newline")
 	v.wantBody("a       b", "100%", "back", "done", "dos", "bad \ufffd byte", "no newline")
 }
 
@@ -62,7 +62,7 @@ func TestWideAndCombiningCharacters(t *testing.T) {
 	t.Parallel()
 	edge := strings.Repeat("x", cols-1)
 	v := showing(t, "日本語|\n🙂🚀ab|\nक\u0941 cde\t|\n"+edge+"語\n")
-	s := v.WaitText("日本語|", "🙂🚀ab|", edge+"\n語", "4 lines")
+	s := v.WaitText("日本語|", "🙂🚀ab|", "क\u0941 cde", edge+"\n語", "4 lines")
 	if s.Cells[2][6].Text != "|" || s.Cells[3][6].Text != "|" || s.Cells[4][8].Text != "|" {
 		t.Errorf("the columns are out of line:\n%s", s)
 	}
@@ -147,6 +147,15 @@ func TestNoColor(t *testing.T) {
 		if cell.Fg != "" || cell.Bg != "" {
 			t.Fatalf("%+v has colour", cell)
 		}
+	}
+}
+
+func TestNoColorIsOnlyForOurOwnWords(t *testing.T) {
+	t.Parallel()
+	cmd := every(t, "\x1b[31mred\x1b[m ", "1h", "-w", "cat out; echo $NO_COLOR")
+	cmd.Env = testbed.Env("NO_COLOR=yes")
+	if s := start(t, cmd).WaitText("red yes", "✓ ok"); s.StyleOf("red yes").Fg != "1" || s.StyleOf("✓ ok").Fg != "" {
+		t.Errorf("the output is %+v, and the status %+v", s.StyleOf("red yes"), s.StyleOf("✓ ok"))
 	}
 }
 

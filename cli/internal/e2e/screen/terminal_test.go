@@ -130,7 +130,7 @@ func TestClosedTerminalEndsTheJob(t *testing.T) {
 	t.Parallel()
 	v := showing(t, "text")
 	v.HangUp()
-	// Under nohup the signal is ignored, and the view's failure ends the job.
+	// If the signal is slow to come, the view's failure ends the job first.
 	if got := v.Wait(); got != 128+int(syscall.SIGHUP) && got != 125 {
 		t.Errorf("status %d", got)
 	}

@@ -14,7 +14,11 @@ const (
 
 // A page is a run of chunks. Pages are shared as chunks are, so that an entry
 // need not even list the chunks that did not change.
-type page struct{ chunks []*chunk }
+type page struct {
+	chunks   []*chunk
+	searched *regexp.Regexp // the last search, and its outcome
+	found    bool
+}
 
 // An Entry is one output in a History, with what its owner knows of it.
 type Entry[Info any] struct {
@@ -35,9 +39,14 @@ func (e *Entry[Info]) Text() *Text {
 
 // Matches reports whether re matches in the visible text of any line.
 func (e *Entry[Info]) Matches(re *regexp.Regexp) bool {
-	return slices.ContainsFunc(e.pages, func(p *page) bool {
-		return slices.ContainsFunc(p.chunks, func(c *chunk) bool { return c.matches(re) })
-	})
+	return slices.ContainsFunc(e.pages, func(p *page) bool { return p.matches(re) })
+}
+
+func (p *page) matches(re *regexp.Regexp) bool {
+	if p.searched != re {
+		p.searched, p.found = re, slices.ContainsFunc(p.chunks, func(c *chunk) bool { return c.matches(re) })
+	}
+	return p.found
 }
 
 // A History is a series of outputs within a budget of memory. The oldest go
@@ -93,7 +102,7 @@ func paginate(chunks []*chunk, known map[*chunk]*page) (pages []*page) {
 		}
 		p := known[chunks[start]]
 		if p == nil || !slices.Equal(p.chunks, chunks[start:i+1]) {
-			p = &page{slices.Clone(chunks[start : i+1])}
+			p = &page{chunks: slices.Clone(chunks[start : i+1])}
 		}
 		pages, start = append(pages, p), i+1
 	}
