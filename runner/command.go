@@ -25,6 +25,9 @@ type Command struct {
 	Dir string
 	// Env is the environment; nil means ours. Settings are laid over it.
 	Env, Settings []string
+	// LoadEnv, if set, is called in place of reading Env. A [Runner] calls it
+	// once, after the first [Observer.Starting].
+	LoadEnv func() []string
 	// Umask, if not nil, replaces ours.
 	Umask *int
 }
@@ -60,6 +63,9 @@ func (c *Command) Check() error {
 
 func (c *Command) environment() []string {
 	env := c.Env
+	if c.LoadEnv != nil {
+		env = c.LoadEnv()
+	}
 	if env == nil {
 		env = os.Environ()
 	}
