@@ -1,0 +1,37 @@
+package spool
+
+import (
+	"os"
+	"path/filepath"
+
+	"golang.org/x/sys/unix"
+)
+
+// Removed returns a channel that is closed if the post's lock file is deleted,
+// as it is with the state folder. Nobody can reach the keeper after that.
+func (p *Post) Removed() <-chan struct{} {
+	fd, err := unix.InotifyInit1(unix.IN_CLOEXEC | unix.IN_NONBLOCK)
+	if err != nil {
+		return nil
+	}
+	events := os.NewFile(uintptr(fd), "inotify")
+	if _, err := unix.InotifyAddWatch(fd, filepath.Join(p.spool.path, keeperLock), unix.IN_ATTRIB); err != nil {
+		events.Close()
+		return nil
+	}
+	removed, lock := make(chan struct{}), int(p.lock.Fd())
+	go func() {
+		defer events.Close()
+		for buf := make([]byte, 256); ; {
+			var stat unix.Stat_t
+			if unix.Fstat(lock, &stat) == nil && stat.Nlink == 0 {
+				close(removed)
+				return
+			}
+			if _, err := events.Read(buf); err != nil {
+				return
+			}
+		}
+	}()
+	return removed
+}
