@@ -1,0 +1,118 @@
+package ship_test
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/mattn/go-shellwords"
+
+	"github.com/every/every/cli/internal/spec"
+	"github.com/every/every/cli/internal/testbed"
+)
+
+func TestCompletion(t *testing.T) {
+	inShells(t, func(sh *shell) {
+		// TAB adds what follows the |.
+		for _, line := range []string{
+			"every compl|etion ", "every completion f|ish ", "every completion fish f|", "every list --j|son ",
+			"every --until-su|ccess ", "every 2s -q --jit|ter ", "every --at 17:00 --count=3 --deta|ch ",
+			"every watch --chg|exit ", "every watch --jit|", "every wait --h|elp ",
+			"every --missed sk|ip ", "every --color=ne|ver ", "every 1s --diff=pe|rmanent ", "every 1s -d=li|ne ",
+			"every watch --differences=p|ermanent ", "every --count un|",
+			"every --tz Europe/B|erlin ", "every --tz=Asia/T|okyo ",
+			`every -f jo|bs\ file `, `every --file=jo|bs\ file `, `every at -f jo|bs\ file `, "every watch -s sh|ots/",
+			"every 2s unhea|rd-of ", "every 5 minutes -q unhea|rd-of ", "every -n3 -- unhea|rd-of ",
+			"every watch -n 1 unhea|rd-of ", "every at 17:00 -- unhea|rd-of ", "every 2s --shell unhea|rd-of ",
+			"every unhea|", "every -f x unhea|", "every 2s unheard-of --jit|", `every 2s unheard-of jo|bs\ file `,
+			"every 2s .bin/unhea|rd-of ", "true; every 2s probe |saw1 ", "A=1 every 2s probe |saw1 ",
+			"every watch -tn1 -dpermanent probe -n |saw2 ", "every at -q a 5pm -- probe |saw1 ",
+		} {
+			typed, added, _ := strings.Cut(line, "|")
+			sh.wantTab(typed, typed+added)
+		}
+		sh.wantList("every 1s --keep-", "--keep-delayed", "still make single runs", "--keep-periodic", "let repeating jobs go on")
+		sh.wantList("every c", "cancel", "clean", "delete finished jobs")
+	})
+}
+
+func TestCompletionOfJobs(t *testing.T) {
+	inShells(t, func(sh *shell) {
+		sh.wantTab("every cancel ", "every cancel ")
+		do := func(args ...string) {
+			cmd := every(args...)
+			cmd.Env = testbed.Env("HOME="+sh.home, "EVERY_STATE_DIR=", "XDG_STATE_HOME=")
+			if got := run(sh.t, cmd); got.status != 0 {
+				sh.t.Fatalf("every %q: %+v", args, got)
+			}
+		}
+		do("--detach", "--after", "0", "--name", "early", "true")
+		do("wait", "1")
+		do("--detach", "--after", "1h", "--name", "late: $(one)", "echo", `"state":"done"`)
+		defer do("cancel", "2")
+		sh.wantList("every logs ", "early, done", "late: $(one), pending")
+		sh.wantTab("every cancel ", "every cancel 2 ")
+		sh.wantTab("every at -r ", "every at -r 2 ")
+		sh.wantTab("every at ", "every at ")
+		sh.wantTab("every wait 1 ", "every wait 1 ")
+	})
+}
+
+func TestCompletionFindsTheCommandAsTheBinaryDoes(t *testing.T) {
+	inShells(t, func(sh *shell) {
+		for _, line := range []string{
+			"2s probe", ".5 probe a b", "1h30m -q probe --count", "-q 2s -v -- probe -- a", "2s list probe",
+			"5 minutes probe", "2 Hours -c 3 probe a", "'5 min' probe", "5 w probe", "hour probe", "5s min probe",
+			"-n 1 hour probe", "--after 1 hour probe", "--after 1 7z probe", "--after 1 7d probe", "7z probe",
+			"2s 3s probe", "-- 2s probe", "--cron '* * * * *' probe a", "--at 17:00 probe a", "--at=17:00 5s probe",
+			"--name probe 1s probe", "--name=probe 1s probe a", "--name= 1s probe", "--name '' 1s probe", "--name -c 1s probe",
+			"1s -qc3 probe", "1s -qc 3 probe", "1s -c=3 probe", "1s -dc 3 probe", "1s -d=line probe", "1s --diff probe",
+			"1s --plot probe a", "1s --plot=c probe", "--initial-delay 1 probe", "-q logs probe", "1s -- --odd probe",
+		} {
+			args, err := shellwords.Parse(line)
+			if err != nil {
+				sh.t.Fatal(err)
+			}
+			_, words, err := spec.Split(args)
+			if err != nil {
+				sh.t.Fatalf("%s: %v", line, err)
+			}
+			typed := "every " + line + " "
+			if words[0] == "probe" {
+				sh.wantTab(typed, fmt.Sprintf("%ssaw%d ", typed, len(words)))
+			} else if got := sh.tab(typed); strings.Contains(got, "saw") {
+				sh.t.Errorf("%q became %q, but the command is %q", typed, got, words)
+			}
+		}
+	})
+}
+
+func TestBashFollowsAnyKindOfCompletion(t *testing.T) {
+	t.Parallel()
+	sh := startShell(t, "bash")
+	write(t, "#!/bin/sh\necho \"$COMP_POINT-$1-$2-$3\"\n", sh.home, ".bin/oracle")
+	sh.Send("complete -o nospace -W 'red green' paint; complete -C oracle ask; echo $((6 * 7))\n")
+	sh.WaitText("42\nready>")
+	sh.clear()
+	sh.wantTab("every 1s paint g", "every 1s paint green")
+	sh.wantTab("every 1s ask a b", "every 1s ask a 7-ask-b-a ")
+}
+
+func TestCompletionRunsNothingOnTheLine(t *testing.T) {
+	inShells(t, func(sh *shell) {
+		write(sh.t, "#!/bin/sh\n: >\"$HOME/ran\"\n", sh.home, ".bin/mark")
+		write(sh.t, read(sh.t, sh.home, ".bin/mark"), sh.home, "every")
+		for _, line := range []string{
+			"every --after 0 -- mark ", "every 1s mark -- ", "every 1s --on-change mark --shell mark ", "./every logs ",
+			"every $(mark) ", "every 1s $(mark) ", "every 1s cat $(mark)/", "every 1s cat `mark`/", "every -f $(mark)/",
+			"every --tz $(mark)", "every --missed=$(mark)", `every cancel "$(mark)" `, "every 1s cat $(mark) ",
+		} {
+			sh.tab(line)
+			if err := os.Remove(filepath.Join(sh.home, "ran")); err == nil {
+				sh.t.Errorf("a TAB after %q ran something", line)
+			}
+		}
+	})
+}
