@@ -21,7 +21,7 @@ func printDueTimes(console *output.Console, job *runner.Job, now time.Time, abou
 			break
 		}
 		printed++
-		text.WriteString(rfc3339(due, now) + "\t" + when.Describe(due, now) + about + "\n")
+		text.WriteString(due.Format(time.RFC3339Nano) + "\t" + when.Describe(due, now) + about + "\n")
 		if text.Len() > 32<<10 {
 			console.Print(text.String())
 			text.Reset()
@@ -31,13 +31,4 @@ func printDueTimes(console *output.Console, job *runner.Job, now time.Time, abou
 	if printed == 0 {
 		console.Say("no run is due before the deadline" + about)
 	}
-}
-
-// rfc3339 gives the fraction of a second only if the schedule put it there, and
-// not merely the instant at which we were started.
-func rfc3339(due, now time.Time) string {
-	if due.Nanosecond() == now.Nanosecond() {
-		return due.Format(time.RFC3339)
-	}
-	return due.Format(time.RFC3339Nano)
 }

@@ -9,7 +9,6 @@ import (
 	"github.com/every/every/cli/internal/output"
 	"github.com/every/every/cli/internal/problem"
 	"github.com/every/every/cli/internal/spec"
-	"github.com/every/every/cli/internal/when"
 	"github.com/every/every/runner"
 )
 
@@ -39,7 +38,7 @@ func runCommand(console *output.Console, args []string) exit {
 		return exit{}
 	}
 	if err := checkProgram(job); err != nil {
-		return fail(console, err)
+		return fail(console, s.ExplainProgram(err))
 	}
 	if s.Detach {
 		return detach(console, s, job, now)
@@ -47,12 +46,16 @@ func runCommand(console *output.Console, args []string) exit {
 	return runJob(console, s, job, now, viewOptions(console, s, job))
 }
 
-// startTime returns the instant that times are read as of.
+// startTime returns the instant that times are read as of. A dry run's is a whole
+// second, so that it prints a fraction only where the schedule has one.
 func startTime(s *spec.Spec) time.Time {
-	if s.Now.IsZero() {
-		return time.Now()
+	switch {
+	case !s.Now.IsZero():
+		return s.Now
+	case s.DryRun:
+		return time.Now().Truncate(time.Second)
 	}
-	return s.Now
+	return time.Now()
 }
 
 // checkProgram refuses a program that cannot be found or run.
@@ -62,11 +65,8 @@ func checkProgram(job *runner.Job) error {
 	if !ok {
 		return err
 	}
-	_, notDuration := when.ParseDuration(failure.Program)
 	info, notHere := os.Stat(failure.Program)
 	switch {
-	case failure.Status() == runner.StatusNotFound && notDuration == nil:
-		return problem.WithHint(err, "write a duration as one word, such as 1h30m")
 	case notHere != nil || !info.Mode().IsRegular():
 	case failure.Status() == runner.StatusNotFound:
 		return problem.WithHint(err, fmt.Sprintf("for the file in this folder, write ./%s", failure.Program))

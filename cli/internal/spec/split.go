@@ -2,7 +2,6 @@ package spec
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/every/every/cli/internal/flags"
@@ -19,7 +18,11 @@ func Split(args []string) (settings []flags.Setting, words []string, err error) 
 	if err != nil || len(rest) == 0 || rest[0] == "--" {
 		return settings, flags.Operands(rest), err
 	}
-	interval, used, inWords := readInterval(rest, &Spec{Settings: settings})
+	before := &Spec{Settings: settings}
+	if err := before.checkFirstOperand(rest[0]); err != nil {
+		return nil, nil, err
+	}
+	interval, used, inWords := readInterval(rest, before)
 	if used == 0 {
 		return settings, rest, nil
 	}
@@ -31,8 +34,6 @@ func Split(args []string) (settings []flags.Setting, words []string, err error) 
 	settings = append(settings, flags.Setting{Name: "fixed-rate", Value: interval, Label: intervalLabel})
 	return append(settings, more...), flags.Operands(rest), err
 }
-
-const cronHint = "use --cron, as in: every --cron '0 9 * * *' COMMAND"
 
 // readInterval returns the interval that words begin with, how many of them it
 // takes, and whether its unit is a word of its own.
@@ -65,19 +66,6 @@ func isUnitWord(word string) bool {
 func looksNumeric(word string) bool {
 	word = strings.TrimPrefix(strings.TrimLeft(word, "+-"), ".")
 	return word != "" && '0' <= word[0] && word[0] <= '9'
-}
-
-// missingSchedule explains that the words are only a command.
-func missingSchedule(words []string) error {
-	if len(words) == 0 {
-		return problem.WithHint(fmt.Errorf("a schedule and a command are missing"), "try every 2s date, or every --help")
-	}
-	err := fmt.Errorf("a schedule is missing before %q", words[0])
-	calendar := strings.Fields("monday tuesday wednesday thursday friday saturday sunday weekday weekend month year morning night")
-	if slices.Contains(calendar, strings.TrimSuffix(strings.ToLower(words[0]), "s")) {
-		return problem.WithHint(err, cronHint)
-	}
-	return problem.WithHint(err, "give an interval, --after, --at or --cron, as in: every 2s "+Quote(words))
 }
 
 // Quote returns words as they would be typed at a shell.
