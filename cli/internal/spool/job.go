@@ -80,13 +80,23 @@ func (s *Spool) program(r *Record) []string {
 	}
 	for _, nice := range []string{"/usr/bin/nice", "/bin/nice"} {
 		if _, err := os.Stat(nice); err == nil {
-			if len(words) == 1 {
+			if len(words) == 1 && !namesFile(words[0], string(r.Dir)) {
 				words = []string{"/bin/sh", "-c", words[0]}
 			}
 			return append([]string{nice, "-n", strconv.Itoa(min(2*int(queue-'a'), 19))}, words...)
 		}
 	}
 	return words
+}
+
+// namesFile reports whether a word is a path from dir, and not a shell line.
+func namesFile(word, dir string) bool {
+	path := word
+	if !filepath.IsAbs(word) {
+		path = filepath.Join(dir, word)
+	}
+	_, err := os.Stat(path)
+	return err == nil && strings.Contains(word, "/")
 }
 
 // Command returns the job's command as it was given. A script is one word.

@@ -14,8 +14,7 @@ import (
 // A job is the observer that keeps one record and its log.
 //
 // The end of a run is recorded together with what follows from it: a wait, the
-// next run or the end of the job. So no crash finds a job pending that has met
-// its goal.
+// next run or the end of the job. Until then, as during a hook, it is running.
 type job struct {
 	keeper *keeper
 	id     int
@@ -145,13 +144,14 @@ func (j *job) prepare(r *spool.Record, run runner.Run) (err error) {
 func (j *job) Finished(result runner.Result) error {
 	defer j.keeper.endRun()
 	j.running--
-	// Where runs overlap, a later one may have been recorded since this one ended.
-	if result.Progress.Runs >= j.progress.Runs {
-		j.progress = result.Progress
+	// Where runs overlap, the result may count more or fewer starts than we have seen.
+	if result.Progress.Runs != j.progress.Runs {
+		result.Progress.Runs, result.Progress.Next = j.progress.Runs, j.progress.Next
 	}
+	j.progress = result.Progress
 	j.unsaved, j.stopped, j.startErr = true, result.Stopped, result.Err
 	err := j.printer.Finished(result)
-	if j.job.Schedule.Overlap > 1 && !j.job.Rules.HasGoal() && !j.job.Rules.UntilFailure {
+	if j.job.Schedule.Overlap > 1 {
 		j.save() // the wait for the next run has already begun
 	}
 	return err
