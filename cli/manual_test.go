@@ -118,7 +118,7 @@ func TestManualHasEveryOption(t *testing.T) {
 }
 
 func TestManualNamesOnlyRealOptions(t *testing.T) {
-	known := map[string]bool{"--user": true} // of systemctl
+	known := map[string]bool{"--user": true, "--scope": true} // of systemd's tools
 	for _, options := range shippedCommands() {
 		for _, o := range options {
 			known[o.name] = true

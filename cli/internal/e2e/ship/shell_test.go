@@ -119,14 +119,14 @@ func (sh *shell) wantTab(typed, want string) {
 
 // wantList waits for the list of offers to show texts. typed must hold all that
 // the offers have in common.
-func (sh *shell) wantList(typed string, texts ...string) testbed.Screen {
+func (sh *shell) wantList(typed string, texts ...string) {
 	sh.t.Helper()
 	defer sh.clear()
 	sh.Send(typed + "\t")
 	if strings.HasPrefix(sh.name, "bash") {
 		sh.Send("\t")
 	}
-	return sh.WaitText(texts...)
+	sh.WaitText(texts...)
 }
 
 func (sh *shell) clear() {
