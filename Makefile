@@ -1,0 +1,77 @@
+# GNU make. "make && sudo make install" needs Go only for the first step.
+
+GO ?= go
+PREFIX ?= /usr/local
+BINDIR ?= $(PREFIX)/bin
+DATADIR ?= $(PREFIX)/share
+MANDIR ?= $(DATADIR)/man
+BASHDIR ?= $(DATADIR)/bash-completion/completions
+ZSHDIR ?= $(DATADIR)/zsh/site-functions
+FISHDIR ?= $(DATADIR)/fish/vendor_completions.d
+UNITDIR ?= $(DATADIR)/systemd/user
+
+# Go takes the version from git. Set VERSION only for a copy that has no .git.
+VERSION =
+BUILD = CGO_ENABLED=0 $(GO) build -buildvcs=auto -trimpath \
+	-ldflags '-s -w -X github.com/every/every/cli.version=$(VERSION)'
+
+PLATFORMS = linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 freebsd/amd64 freebsd/arm64
+LINKS = watch at atq atrm
+
+.PHONY: build test lint bench install uninstall install-links uninstall-links dist clean
+
+build:
+	$(BUILD) -o every .
+
+every: go.mod go.sum $(shell find . -name '*.go' ! -name '*_test.go') $(wildcard man/every.* completions/every.*)
+	$(BUILD) -o every .
+
+test:
+	$(GO) test ./...
+
+lint:
+	$(GO) run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0 run
+
+bench:
+	$(GO) run ./cli/internal/bench
+
+# install -d would change the modes of folders that are already there.
+install: every
+	umask 022 && mkdir -p "$(DESTDIR)$(BINDIR)" "$(DESTDIR)$(MANDIR)/man1" "$(DESTDIR)$(MANDIR)/man5" \
+		"$(DESTDIR)$(BASHDIR)" "$(DESTDIR)$(ZSHDIR)" "$(DESTDIR)$(FISHDIR)" "$(DESTDIR)$(UNITDIR)"
+	install -m 755 every "$(DESTDIR)$(BINDIR)/every"
+	install -m 644 man/every.1 "$(DESTDIR)$(MANDIR)/man1/every.1"
+	install -m 644 man/every.5 "$(DESTDIR)$(MANDIR)/man5/every.5"
+	install -m 644 completions/every.bash "$(DESTDIR)$(BASHDIR)/every"
+	install -m 644 completions/every.zsh "$(DESTDIR)$(ZSHDIR)/_every"
+	install -m 644 completions/every.fish "$(DESTDIR)$(FISHDIR)/every.fish"
+	sh packaging/unit.sh "$(BINDIR)/every" >"$(DESTDIR)$(UNITDIR)/every.service"
+	chmod 644 "$(DESTDIR)$(UNITDIR)/every.service"
+
+uninstall: uninstall-links
+	rm -f "$(DESTDIR)$(BINDIR)/every" "$(DESTDIR)$(MANDIR)/man1/every.1" "$(DESTDIR)$(MANDIR)/man5/every.5" \
+		"$(DESTDIR)$(BASHDIR)/every" "$(DESTDIR)$(ZSHDIR)/_every" "$(DESTDIR)$(FISHDIR)/every.fish" \
+		"$(DESTDIR)$(UNITDIR)/every.service"
+
+# Makes every answer to the names in LINKS. If one of them is taken, it makes none.
+install-links: install
+	@cd "$(DESTDIR)$(BINDIR)" && for name in $(LINKS); do \
+		if [ -e $$name -o -L $$name ] && [ "$$(readlink $$name)" != every ]; then \
+			echo "$$PWD/$$name is not a link to every: move it, or leave it out of LINKS='$(LINKS)'" >&2; \
+			exit 1; \
+		fi; \
+	done
+	cd "$(DESTDIR)$(BINDIR)" && for name in $(LINKS); do [ -L $$name ] || ln -s every $$name || exit; done
+
+uninstall-links:
+	for name in $(LINKS); do \
+		link="$(DESTDIR)$(BINDIR)/$$name"; [ "$$(readlink "$$link")" != every ] || rm "$$link" || exit; \
+	done
+
+# An archive for each of PLATFORMS, a .deb for each Linux one, and their checksums.
+# MAINTAINER='Name <address>' names whoever answers for the .deb.
+dist:
+	GO='$(GO)' sh packaging/dist.sh '$(PLATFORMS)' env $(BUILD)
+
+clean:
+	rm -rf every dist

@@ -1,0 +1,58 @@
+#!/bin/sh
+# Fills dist/ for "make dist". $1 lists the platforms, as OS/ARCH, and the other
+# arguments are the command that builds the binary.
+set -eu
+umask 022
+
+platforms=$1
+shift
+nfpm=github.com/goreleaser/nfpm/v2/cmd/nfpm@v2.48.0
+
+rm -rf dist
+mkdir -p dist/work
+trap 'rm -rf dist/work' EXIT
+
+# The files are named for what the binary says it is.
+"$@" -o dist/work/every .
+version=$(dist/work/every --version)
+version=${version#every }
+version=${version#v}
+case $version in
+[0-9]*) ;;
+*)
+    echo "the version is $version: build in a git clone, or set VERSION=v1.2.3" >&2
+    exit 1
+    ;;
+esac
+
+case $(tar --version) in
+*GNU*) owner='--owner=0 --group=0' ;;
+*) owner='--uid 0 --gid 0 --no-xattrs' ;;
+esac
+
+for platform in $platforms; do
+    os=${platform%/*} arch=${platform#*/}
+    name=every_${version}_${os}_$arch
+    folder=dist/work/$name
+    echo "$name"
+    mkdir "$folder" "$folder/man" "$folder/completions"
+    GOOS=$os GOARCH=$arch "$@" -o "$folder/every" .
+    install -m 644 man/every.* "$folder/man"
+    install -m 644 completions/every.* "$folder/completions"
+    case $os in
+    linux) install -m 644 packaging/every.service "$folder" ;;
+    darwin) install -m 644 packaging/every.plist "$folder" ;;
+    esac
+    # shellcheck disable=SC2086 # owner is several words
+    COPYFILE_DISABLE=1 tar -czf "dist/$name.tar.gz" $owner --numeric-owner -C dist/work "$name"
+
+    [ "$os" = linux ] || continue
+    gzip -9n "$folder"/man/*
+    sh packaging/unit.sh /usr/bin/every >"$folder/every.service"
+    # To dpkg, it is ~ that puts a version before its release.
+    FOLDER=$folder ARCH=$arch DEB_VERSION=$(echo "$version" | tr - '~') \
+        "$GO" run $nfpm package --config packaging/nfpm.yaml --target "dist/every_${version}_$arch.deb"
+done
+
+checksum=$(command -v sha256sum >/dev/null && echo sha256sum || echo shasum -a 256)
+(cd dist && $checksum every_* >SHA256SUMS)

@@ -1,0 +1,22 @@
+# The .deb. dist.sh fills FOLDER and sets the variables.
+name: every
+arch: ${ARCH}
+version: ${DEB_VERSION}
+version_schema: none
+maintainer: ${MAINTAINER}
+section: utils
+priority: optional
+description: |
+  run a command on a schedule
+  every runs a command at a fixed rate, after a fixed delay, on a calendar or
+  once at a given time. It can stop when something happens, show the output
+  full screen, and keep a job after the terminal has closed.
+umask: 0o022
+contents:
+  - {expand: true, src: "${FOLDER}/every", dst: /usr/bin/every}
+  - {expand: true, src: "${FOLDER}/man/every.1.gz", dst: /usr/share/man/man1/every.1.gz}
+  - {expand: true, src: "${FOLDER}/man/every.5.gz", dst: /usr/share/man/man5/every.5.gz}
+  - {expand: true, src: "${FOLDER}/completions/every.bash", dst: /usr/share/bash-completion/completions/every}
+  - {expand: true, src: "${FOLDER}/completions/every.zsh", dst: /usr/share/zsh/vendor-completions/_every}
+  - {expand: true, src: "${FOLDER}/completions/every.fish", dst: /usr/share/fish/vendor_completions.d/every.fish}
+  - {expand: true, src: "${FOLDER}/every.service", dst: /usr/lib/systemd/user/every.service}
