@@ -54,8 +54,9 @@ func newSession(console *output.Console, s *spec.Spec) (*session, error) {
 		return nil, err
 	}
 	notifyEnding(session.signals)
+	notifyJobControl(session.signals)
 	// With SIGPIPE caught, a closed stdout is an error that we can clean up after.
-	signal.Notify(session.signals, syscall.SIGUSR1, syscall.SIGTSTP, syscall.SIGPIPE)
+	signal.Notify(session.signals, syscall.SIGUSR1, syscall.SIGPIPE)
 	if s.File != "" {
 		signal.Notify(session.signals, syscall.SIGUSR2)
 	}
@@ -71,6 +72,20 @@ func notifyEnding(c chan<- os.Signal) {
 	for _, sig := range []os.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT} {
 		if !signal.Ignored(sig) {
 			signal.Notify(c, sig)
+		}
+	}
+}
+
+// notifyJobControl relays Ctrl-Z, unless that is ignored. An interactive shell
+// has $(...) ignore it, and SIGTTIN and SIGTTOU too. A run that inherited those
+// could not ask for the terminal, so we catch them instead.
+func notifyJobControl(c chan<- os.Signal) {
+	if !ignored(syscall.SIGTSTP) {
+		signal.Notify(c, syscall.SIGTSTP)
+	}
+	for _, sig := range []syscall.Signal{syscall.SIGTTIN, syscall.SIGTTOU} {
+		if ignored(sig) {
+			signal.Notify(make(chan os.Signal, 1), sig)
 		}
 	}
 }
@@ -116,7 +131,7 @@ func (s *session) takeCalls() (calls []func()) {
 func (s *session) after(d time.Duration, f func()) { time.AfterFunc(d, func() { s.do(f) }) }
 
 // say prints in order, but without waiting for a stderr that nobody reads.
-func (s *session) say(print func()) {
+func (s *session) say(words func()) {
 	before, said := s.said, make(chan struct{})
 	s.said = said
 	go func() {
@@ -124,7 +139,7 @@ func (s *session) say(print func()) {
 		if before != nil {
 			<-before
 		}
-		print()
+		words()
 	}()
 }
 
@@ -210,16 +225,7 @@ func (s *session) suspend() {
 		s.screen.Suspend()
 		defer s.screen.Resume()
 	}
-	continued := make(chan os.Signal, 1)
-	signal.Notify(continued, syscall.SIGCONT)
-	defer signal.Stop(continued)
-	s.console.Aside(func() {
-		runner.Suspend(func() {
-			if syscall.Kill(os.Getpid(), syscall.SIGSTOP) == nil {
-				<-continued // another thread may take the signal, after Kill has returned
-			}
-		})
-	})
+	s.console.Aside(func() { runner.Suspend(stopSelf) })
 }
 
 // A member is one job of a session: the observer that prints it, and keeps its

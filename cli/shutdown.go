@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"os"
 	"os/signal"
 	"syscall"
 	"time"
@@ -104,11 +105,13 @@ func (s *session) enter(stage spec.Stage, sig syscall.Signal) {
 		s.letFinish(sig)
 		return
 	}
-	patience := outputPatience
+	// We give up on a reader only once the runs have been killed, even if we were
+	// suspended while the grace period passed.
 	if stage == spec.Kill {
 		sig = syscall.SIGKILL
+		s.after(outputPatience, func() { s.abandoned = true })
 	} else {
-		patience += s.longestGrace
+		s.after(s.longestGrace, func() { s.enter(spec.Kill, sig) })
 	}
 	for _, job := range s.runner.Jobs() {
 		job.Interrupt(sig)
@@ -116,7 +119,6 @@ func (s *session) enter(stage spec.Stage, sig syscall.Signal) {
 	if s.screen != nil {
 		s.screen.Close()
 	}
-	s.after(patience, func() { s.abandoned = true })
 	s.after(lingering, func() {
 		if running := s.describe((*runner.Handle).Running); running != "" && s.stage == spec.Interrupt && s.broken != nil {
 			s.linger(fmt.Sprintf("waiting up to %s for %s to stop; Ctrl-C again to kill", when.FormatDuration(s.longestGrace), running))
@@ -147,7 +149,16 @@ func (s *session) letFinish(sig syscall.Signal) {
 	}
 }
 
-func (s *session) linger(text string) { s.say(func() { s.console.Say(text) }) }
+// linger says why we are still here, below the ^C that a terminal has echoed.
+func (s *session) linger(text string) {
+	echoed := s.signal == syscall.SIGINT && s.screen == nil && output.IsTerminal(os.Stderr)
+	s.say(func() {
+		if echoed {
+			s.console.Aside(func() { fmt.Fprintln(os.Stderr) })
+		}
+		s.console.Say(text)
+	})
+}
 
 // describe names the job that include accepts, or says how many there are.
 func (s *session) describe(include func(*runner.Handle) bool) string {

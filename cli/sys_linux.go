@@ -2,6 +2,7 @@ package cli
 
 import (
 	"os"
+	"runtime"
 	"syscall"
 	"time"
 	"unsafe"
@@ -12,14 +13,39 @@ import (
 // bytesWaiting is the ioctl FIONREAD.
 const bytesWaiting = unix.TIOCINQ
 
+// An action is the kernel's struct sigaction, which begins with the handler. The
+// zero value is the default action, which package os/signal cannot restore.
+type action [8]uintptr
+
+// swapAction returns the action of sig, and replaces it unless next is nil.
+func swapAction(sig syscall.Signal, next *action) (old action) {
+	const maskSize = 8
+	_, _, _ = syscall.RawSyscall6(syscall.SYS_RT_SIGACTION, uintptr(sig),
+		uintptr(unsafe.Pointer(next)), uintptr(unsafe.Pointer(&old)), maskSize, 0, 0)
+	return old
+}
+
+// ignored is signal.Ignored for the job-control signals, of which Go keeps no record.
+func ignored(sig syscall.Signal) bool {
+	const sigIgn = 1
+	return swapAction(sig, nil)[0] == sigIgn
+}
+
 // dieOf ends the process by sig, with no core dump. It returns if that fails.
-// Package os/signal cannot do it: Go's own answer to SIGQUIT is a stack trace,
-// and to SIGPIPE nothing.
+// Go's own answer to SIGQUIT is a stack trace, and to SIGPIPE nothing.
 func dieOf(sig syscall.Signal) {
 	_ = unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0)
-	var defaultAction [8]uint64 // a struct sigaction, all zero
-	const maskSize = 8
-	_, _, _ = syscall.RawSyscall6(syscall.SYS_RT_SIGACTION, uintptr(sig), uintptr(unsafe.Pointer(&defaultAction)), 0, maskSize, 0, 0)
+	swapAction(sig, new(action))
 	_ = syscall.Kill(os.Getpid(), sig)
 	time.Sleep(time.Second) // another thread may be the one to take it
+}
+
+// stopSelf does what SIGTSTP does to any program: it returns once we have been
+// continued, or at once if there is no shell that could continue us.
+func stopSelf() {
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	ours := swapAction(syscall.SIGTSTP, new(action))
+	defer swapAction(syscall.SIGTSTP, &ours)
+	_ = unix.Tgkill(os.Getpid(), unix.Gettid(), syscall.SIGTSTP)
 }

@@ -75,7 +75,7 @@ func Suspend(meanwhile func()) {
 	children.mu.Lock()
 	defer children.mu.Unlock()
 	for _, p := range children.live {
-		p.interruptLoan()
+		p.interruptLoan(false)
 		if p.terminal == Never {
 			p.signal(syscall.SIGSTOP) // a group alone in its session discards SIGTSTP
 		} else {

@@ -93,6 +93,9 @@ func Start(s *Spec) (*Process, error) {
 		return nil, err
 	}
 	children.add(p)
+	if s.Terminal != Never {
+		p.lookOut(foregroundPoll)
+	}
 	return p, nil
 }
 
@@ -188,12 +191,11 @@ func (p *Process) Stop(sig syscall.Signal) {
 	_ = syscall.Kill(-p.pid, syscall.SIGCONT)
 }
 
-// signal sends sig to the group, and reports whether the run was still on.
-func (p *Process) signal(sig syscall.Signal) bool {
+// signal sends sig to the group, unless the run is over.
+func (p *Process) signal(sig syscall.Signal) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if !p.gone {
 		_ = syscall.Kill(-p.pid, sig)
 	}
-	return !p.gone
 }

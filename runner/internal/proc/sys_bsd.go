@@ -18,3 +18,9 @@ func dieWithParent(*syscall.SysProcAttr) {}
 
 // groupAlive reports whether the group has a member that we can signal.
 func groupAlive(group int) bool { return syscall.Kill(-group, 0) == nil }
+
+// hasResumed reports whether the process is known not to be stopped.
+func hasResumed(int) bool { return false }
+
+// unheardRequest finds nothing: that takes Linux's /proc.
+func unheardRequest(int) (deaf, asking bool) { return false, false }

@@ -2,6 +2,7 @@ package proc
 
 import (
 	"bytes"
+	"iter"
 	"os"
 	"strconv"
 	"syscall"
@@ -24,27 +25,70 @@ func groupAlive(group int) bool {
 	if syscall.Kill(-group, 0) != nil {
 		return false
 	}
-	entries, _ := os.ReadDir("/proc")
-	zombies := 0
-	for _, entry := range entries {
-		pid, err := strconv.Atoi(entry.Name())
-		if err != nil {
-			continue
-		}
-		if its, err := syscall.Getpgid(pid); err != nil || its != group {
-			continue
-		}
-		if !isZombie(entry.Name()) && syscall.Kill(pid, 0) == nil {
+	seen := false
+	for pid := range members(group) {
+		if s := readStat(pid); (s.state != 'Z' || s.threads > 1) && syscall.Kill(pid, 0) == nil {
 			return true
 		}
-		zombies++
+		seen = true
 	}
-	return zombies == 0 // /proc does not show the member that kill found
+	return !seen // /proc does not show the member that kill found
 }
 
-func isZombie(pid string) bool {
-	stat, _ := os.ReadFile("/proc/" + pid + "/stat")
-	fields := bytes.Fields(stat[bytes.LastIndexByte(stat, ')')+1:])
-	const state, threads = 0, 17
-	return len(fields) > threads && string(fields[state]) == "Z" && string(fields[threads]) == "1"
+// hasResumed reports whether the process is known not to be stopped.
+func hasResumed(pid int) bool {
+	state := readStat(pid).state
+	return state == 'R' || state == 'S' || state == 'D'
+}
+
+// unheardRequest reports whether the leader would go on if its group asked for
+// the terminal and, if so, whether a member has stopped.
+func unheardRequest(leader int) (deaf, asking bool) {
+	const requests = 1<<(syscall.SIGTTIN-1) | 1<<(syscall.SIGTTOU-1)
+	s := readStat(leader)
+	if deaf = s.diverted&requests != 0; !deaf || s.state == 'T' {
+		return deaf, false
+	}
+	for pid := range members(leader) {
+		if readStat(pid).state == 'T' {
+			return true, true
+		}
+	}
+	return true, false
+}
+
+func members(group int) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		entries, _ := os.ReadDir("/proc")
+		for _, entry := range entries {
+			pid, err := strconv.Atoi(entry.Name())
+			if err != nil {
+				continue
+			}
+			if its, err := syscall.Getpgid(pid); err == nil && its == group && !yield(pid) {
+				return
+			}
+		}
+	}
+}
+
+// A stat is part of proc_pid_stat(5), or zero if that cannot be read.
+type stat struct {
+	state    byte
+	threads  uint64
+	diverted uint64 // a bit for each signal that is blocked, ignored or caught
+}
+
+func readStat(pid int) stat {
+	text, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/stat")
+	fields := bytes.Fields(text[bytes.LastIndexByte(text, ')')+1:])
+	const state, threads, blocked, ignored, caught = 0, 17, 29, 30, 31
+	if len(fields) <= caught {
+		return stat{}
+	}
+	number := func(i int) uint64 {
+		n, _ := strconv.ParseUint(string(fields[i]), 10, 64)
+		return n
+	}
+	return stat{fields[state][0], number(threads), number(blocked) | number(ignored) | number(caught)}
 }

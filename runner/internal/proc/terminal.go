@@ -21,8 +21,10 @@ var tty struct {
 // loan is a process's claim on the terminal.
 type loan struct {
 	wanted  bool          // it has asked, and keeps the terminal to its end
+	over    bool          // it has ended
 	waiting bool          // a goroutine is waiting for our turn in the foreground
 	modes   *unix.Termios // its own, from before a suspension
+	lookout *time.Timer   // for a request that the leader does not pass on
 }
 
 // foregroundPoll is how often a waiting claim looks again: a shell's fg sends
@@ -81,10 +83,33 @@ func (p *Process) suspended(sig syscall.Signal) {
 		if !p.claim() && p.denied != nil {
 			p.denied()
 		}
-	} else if p.interruptLoan() {
+	} else if p.interruptLoan(true) {
 		// Ctrl-Z reached only the borrower: pass it to those it was meant for.
 		_ = syscall.Kill(0, syscall.SIGTSTP)
 	}
+}
+
+// longestLookout is the longest pause between two looks for an unheard request.
+const longestLookout = 8 * foregroundPoll
+
+// lookOut looks, after a pause, for a request that Wait cannot hear. A request
+// stops the whole group, but for a leader such as timeout(1) that is deaf to it.
+func (p *Process) lookOut(pause time.Duration) {
+	tty.mu.Lock()
+	defer tty.mu.Unlock()
+	if p.loan.wanted || p.loan.over || !hasTerminal() {
+		return
+	}
+	p.loan.lookout = time.AfterFunc(pause, func() {
+		children.mu.Lock() // a suspension's stop is no request
+		deaf, asking := unheardRequest(p.pid)
+		children.mu.Unlock()
+		if asking {
+			p.suspended(syscall.SIGTTIN)
+		} else if deaf || pause < longestLookout {
+			p.lookOut(min(2*pause, longestLookout))
+		}
+	})
 }
 
 // claim lends p the terminal and continues it. If that has to wait, claim
@@ -92,6 +117,9 @@ func (p *Process) suspended(sig syscall.Signal) {
 func (p *Process) claim() bool {
 	tty.mu.Lock()
 	defer tty.mu.Unlock()
+	if p.loan.over {
+		return true
+	}
 	p.loan.wanted = true
 	if p.lend() {
 		return true
@@ -137,11 +165,12 @@ func (p *Process) holdsTerminal() bool {
 }
 
 // interruptLoan takes the terminal back for a suspension, and reports whether
-// p held it.
-func (p *Process) interruptLoan() bool {
+// p held it. ifStopped is for news of a stop, which may be older than the end of
+// the suspension that caused it.
+func (p *Process) interruptLoan(ifStopped bool) bool {
 	tty.mu.Lock()
 	defer tty.mu.Unlock()
-	if tty.holder != p {
+	if tty.holder != p || ifStopped && hasResumed(p.pid) {
 		return false
 	}
 	p.loan.modes, _ = unix.IoctlGetTermios(tty.fd, getModes)
@@ -163,7 +192,10 @@ func (p *Process) resumeLoan() {
 func (p *Process) endLoan(cutShort bool) {
 	tty.mu.Lock()
 	defer tty.mu.Unlock()
-	p.loan.wanted = false
+	p.loan.wanted, p.loan.over = false, true
+	if p.loan.lookout != nil {
+		p.loan.lookout.Stop()
+	}
 	if tty.holder == p {
 		takeBack(cutShort)
 	}
