@@ -15,9 +15,7 @@ import (
 // runCommand is every itself, with no subcommand.
 func runCommand(console *output.Console, args []string) exit {
 	s, err := spec.Parse(args)
-	if s != nil {
-		console.SetColor(s.Color)
-	}
+	console.SetColor(s.Color)
 	switch {
 	case err != nil:
 		return fail(console, err)

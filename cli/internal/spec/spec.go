@@ -84,13 +84,17 @@ func newSpec(settings []flags.Setting, words []string) *Spec {
 	}
 }
 
-// Parse reads the process's own arguments, after the program's name.
+// Parse reads the process's own arguments, after the program's name. With an
+// error, the Spec's Color says how to print it.
 func Parse(args []string) (*Spec, error) {
 	settings, words, err := Split(args)
-	if err != nil {
-		return nil, err
-	}
 	s := newSpec(settings, words)
+	if color, ok := s.Given("color"); ok {
+		s.Color = color.Value
+	}
+	if err != nil {
+		return s, err
+	}
 	return s, Grammar.Bind(s, settings)
 }
 

@@ -20,14 +20,14 @@ func Split(args []string) (settings []flags.Setting, words []string, err error) 
 	}
 	before := &Spec{Settings: settings}
 	if err := before.checkFirstOperand(rest[0]); err != nil {
-		return nil, nil, err
+		return settings, nil, err
 	}
 	interval, used, inWords := readInterval(rest, before)
 	if used == 0 {
 		return settings, rest, nil
 	}
 	if inWords && len(rest) > used+1 && strings.EqualFold(rest[used], "at") {
-		return nil, nil, problem.WithHint(
+		return settings, nil, problem.WithHint(
 			fmt.Errorf("%q is a calendar, not an interval", strings.Join(rest[:used+2], " ")), cronHint)
 	}
 	more, rest, err := Grammar.Scan(rest[used:])
