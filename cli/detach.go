@@ -110,10 +110,10 @@ func submit(r *spool.Record, env []string, script []byte, announce func()) (held
 		return 0, err
 	case sig := <-signals:
 		select {
-		case <-done:
+		case err = <-done:
 		case <-time.After(submitPatience):
 		}
-		return sig.(syscall.Signal), nil
+		return sig.(syscall.Signal), err
 	}
 }
 

@@ -25,8 +25,10 @@ const (
 	keeperLog  = "keeper.log"
 	jobsDir    = "jobs"
 	arriving   = jobsDir + "/.new"
-	departing  = jobsDir + "/.old"
 )
+
+// departing goes before the id of a job that is being deleted.
+const departing = ".old."
 
 // Names in a job's folder.
 const (

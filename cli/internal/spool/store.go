@@ -2,6 +2,7 @@ package spool
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"hash/crc32"
@@ -191,6 +192,19 @@ func (s *Spool) Remove(ids []int) error {
 }
 
 func (s *Spool) remove(ids []int) error {
+	if err := s.hide(ids); err != nil {
+		return err
+	}
+	names, err := s.names(jobsDir)
+	for _, id := range numbered(names, departing) { // with any that a crash left
+		err = cmp.Or(err, s.root.RemoveAll(jobsDir+"/"+departing+strconv.Itoa(id)))
+	}
+	return err
+}
+
+// hide gives jobs names that no reader looks at. That is quick, so submissions
+// do not wait while they are deleted.
+func (s *Spool) hide(ids []int) error {
 	unlock, err := s.lock(".")
 	if err != nil {
 		return err
@@ -200,15 +214,11 @@ func (s *Spool) remove(ids []int) error {
 	if err != nil {
 		return err
 	}
-	// The counter is rewritten last, since a full disk has room only then.
-	defer s.setLastID(last) //nolint:errcheck // it only repairs a damaged counter
+	_ = s.setLastID(last) // it only repairs a damaged counter, and the disk may be full
 	for _, id := range ids {
-		if err := s.root.RemoveAll(departing); err != nil {
-			return err
-		}
-		if err := s.root.Rename(jobDir(id), departing); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		if err := s.root.Rename(jobDir(id), jobsDir+"/"+departing+strconv.Itoa(id)); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
 	}
-	return s.root.RemoveAll(departing)
+	return nil
 }

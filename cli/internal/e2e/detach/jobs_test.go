@@ -38,7 +38,9 @@ func TestLifeOfAJob(t *testing.T) {
 	u.want(125, `job 1 was cancelled`, "wait", "1")
 	u.awaitNoKeeper()
 	u.ok("clean")
-	equal(t, "the jobs left", len(u.jobs()), 0)
+	left, err := os.ReadDir(u.inState("jobs"))
+	u.must(err)
+	equal(t, "the folders left", len(left), 0)
 	equal(t, "the id after cleaning", u.detach("--after", "0", "true"), "3")
 	u.ok("wait", "3")
 	u.want(125, `job 3 has already finished`, "cancel", "3")
@@ -205,6 +207,19 @@ func TestLogKeepsTheNewest(t *testing.T) {
 	if len(log) < 16<<20 || len(log) > 34<<20 || len(log)%1000 != len("last\n") || !strings.HasSuffix(log, "0\nlast\n") {
 		t.Errorf("the log has %d bytes, and ends %q", len(log), log[max(0, len(log)-20):])
 	}
+}
+
+func TestJSONLogIsCutBetweenObjects(t *testing.T) {
+	u := newUser(t)
+	id := u.detach("0", "-c", "5", "--json", "head -c 1500000 /dev/zero") // six bytes of JSON each
+	u.ok("wait", id)
+	var runs []int
+	for line := range strings.Lines(u.want(0, "dropped", "logs", id)) {
+		var object struct{ Run int }
+		u.must(json.Unmarshal([]byte(line), &object))
+		runs = append(runs, object.Run)
+	}
+	equal(t, "the runs kept", fmt.Sprint(runs), "[3 4 5]")
 }
 
 func TestFollow(t *testing.T) {
