@@ -21,7 +21,7 @@ func TestCompletion(t *testing.T) {
 			"every --until-su|ccess ", "every 2s -q --jit|ter ", "every --at 17:00 --count=3 --deta|ch ",
 			"every watch --chg|exit ", "every watch --jit|", "every wait --h|elp ",
 			"every --missed sk|ip ", "every --color=ne|ver ", "every 1s --diff=pe|rmanent ", "every 1s -d=li|ne ",
-			"every watch --differences=p|ermanent ", "every --count un|",
+			"every watch --differences=|permanent ", "every --count un|",
 			"every --tz Europe/B|erlin ", "every --tz=Asia/T|okyo ",
 			`every -f jo|bs\ file `, `every --file=jo|bs\ file `, `every at -f jo|bs\ file `, "every watch -s sh|ots/",
 			"every 2s unhea|rd-of ", "every 5 minutes -q unhea|rd-of ", "every -n3 -- unhea|rd-of ",
@@ -33,8 +33,8 @@ func TestCompletion(t *testing.T) {
 			typed, added, _ := strings.Cut(line, "|")
 			sh.wantTab(typed, typed+added)
 		}
-		sh.wantList("every 1s --keep-", "--keep-delayed", "still make single runs", "--keep-periodic", "let repeating jobs go on")
-		sh.wantList("every c", "cancel", "clean", "delete finished jobs")
+		sh.wantList("every 1s --keep-", map[string]string{"--keep-delayed": "still make single runs", "--keep-periodic": "let repeating jobs go on"})
+		sh.wantList("every c", map[string]string{"cancel": "cancel detached jobs", "clean": "delete finished jobs"})
 	})
 }
 
@@ -52,7 +52,7 @@ func TestCompletionOfJobs(t *testing.T) {
 		do("wait", "1")
 		do("--detach", "--after", "1h", "--name", "late: $(one)", "echo", `"state":"done"`)
 		defer do("cancel", "2")
-		sh.wantList("every logs ", "early, done", "late: $(one), pending")
+		sh.wantList("every logs ", map[string]string{"1": "early, done", "2": "late: $(one), pending"})
 		sh.wantTab("every cancel ", "every cancel 2 ")
 		sh.wantTab("every at -r ", "every at -r 2 ")
 		sh.wantTab("every at ", "every at ")

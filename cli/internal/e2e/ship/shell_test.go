@@ -117,16 +117,22 @@ func (sh *shell) wantTab(typed, want string) {
 	}
 }
 
-// wantList waits for the list of offers to show texts. typed must hold all that
-// the offers have in common.
-func (sh *shell) wantList(typed string, texts ...string) {
+// wantList waits for the list of offers, each with its description. typed must
+// hold all that the offers have in common.
+func (sh *shell) wantList(typed string, offers map[string]string) {
 	sh.t.Helper()
 	defer sh.clear()
 	sh.Send(typed + "\t")
+	describes := true
 	if strings.HasPrefix(sh.name, "bash") {
 		sh.Send("\t")
+		describes = exec.Command("bash", "-c", "((BASH_VERSINFO > 3))").Run() == nil
 	}
-	sh.WaitText(texts...)
+	for offer, description := range offers {
+		if sh.WaitText(offer); describes {
+			sh.WaitText(description)
+		}
+	}
 }
 
 func (sh *shell) clear() {
