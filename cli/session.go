@@ -3,6 +3,7 @@ package cli
 import (
 	"os"
 	"os/signal"
+	"runtime"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -82,6 +83,9 @@ func notifyEnding(c chan<- os.Signal) {
 func notifyJobControl(c chan<- os.Signal) {
 	if !ignored(syscall.SIGTSTP) {
 		signal.Notify(c, syscall.SIGTSTP)
+		if runtime.GOMAXPROCS(0) == 1 {
+			runtime.GOMAXPROCS(2) // with one, Ctrl-Z in mid-fork would hang us
+		}
 	}
 	for _, sig := range []syscall.Signal{syscall.SIGTTIN, syscall.SIGTTOU} {
 		if ignored(sig) {
@@ -218,9 +222,6 @@ func (s *session) onSignal(sig syscall.Signal) {
 
 // suspend stops us and the runs, until something sends SIGCONT.
 func (s *session) suspend() {
-	if os.Getpid() == 1 {
-		return // the kernel would not stop us
-	}
 	if s.screen != nil {
 		s.screen.Suspend()
 		defer s.screen.Resume()

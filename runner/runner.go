@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -35,6 +36,8 @@ type Runner struct {
 	typed  func(syscall.Signal)
 	launch func(*proc.Spec) (process, error)
 	live   sync.WaitGroup
+	added  atomic.Uint64
+	kept   atomic.Pointer[func(*Job) bool] // nil until a shutdown
 
 	mu     sync.Mutex // guards the rest; taken after a series' mu
 	series map[*series]struct{}
@@ -57,6 +60,7 @@ func New(config Config) (*Runner, error) {
 		null.Close()
 		return nil, err
 	}
+	proc.AdoptOrphans()
 	return &Runner{
 		pool: pool, clocks: newClocks(config.Clock), null: null, typed: config.Typed,
 		launch: launchProcess, series: map[*series]struct{}{},
@@ -75,7 +79,8 @@ func (r *Runner) Add(jobs ...*Job) ([]*Handle, error) {
 	handles := make([]*Handle, len(jobs))
 	for i, job := range jobs {
 		s := &series{runner: r, job: job, observer: job.Observer, plan: newPlan(job, now), progress: job.Progress, busy: 1}
-		if s.command.job = job; s.observer == nil {
+		s.command.job, s.rank = job, r.added.Add(1)
+		if s.observer == nil {
 			s.observer = noObserver{}
 		}
 		handles[i] = &Handle{s}
@@ -118,6 +123,31 @@ func (r *Runner) Jobs() []*Handle {
 		handles = append(handles, &Handle{s})
 	}
 	return handles
+}
+
+// Shutdown cancels, all at one instant, every job that keep does not accept. A
+// nil keep accepts none. Runs in progress are left to finish.
+func (r *Runner) Shutdown(keep func(*Job) bool) {
+	r.kept.Store(&keep)
+	for _, h := range r.Jobs() {
+		if r.cancels(h.Job()) {
+			h.Cancel()
+		}
+	}
+}
+
+func (r *Runner) cancels(job *Job) bool {
+	keep := r.kept.Load()
+	return keep != nil && (*keep == nil || !(*keep)(job))
+}
+
+// Interrupt cancels every job at one instant, and then stops their runs as
+// [Handle.Interrupt] does.
+func (r *Runner) Interrupt(sig syscall.Signal) {
+	r.kept.Store(new(func(*Job) bool))
+	for _, h := range r.Jobs() {
+		h.Interrupt(sig)
+	}
 }
 
 // Close waits for every job to end, and frees what the runner holds.
@@ -213,6 +243,18 @@ func (h *Handle) Pause(paused bool) { h.adjust(func(s *series) { s.paused = paus
 // SetInterval changes a fixed rate or delay, starting with the wait in progress.
 func (h *Handle) SetInterval(d time.Duration) {
 	h.adjust(func(s *series) { s.plan.setInterval(max(d, 0), s.runner.clocks.read()) })
+}
+
+// SetRank sets the job's place among jobs that are due together: lower goes
+// first. Until then, ranks count from 1 in the order that jobs were added.
+func (h *Handle) SetRank(rank uint64) {
+	s := h.series
+	s.change(func() {
+		s.rank = rank
+		for _, l := range s.lanes() {
+			l.task.SetRank(rank)
+		}
+	})
 }
 
 func (h *Handle) adjust(f func(*series)) {

@@ -30,7 +30,8 @@ func isCron(text string) bool {
 }
 
 func isCalendarWord(word string) bool {
-	calendar := strings.Fields("monday tuesday wednesday thursday friday saturday sunday weekday weekend month year morning night")
+	calendar := strings.Fields("monday tuesday wednesday thursday friday saturday sunday weekday weekend month year morning night" +
+		" hourly daily nightly weekly monthly yearly")
 	return slices.Contains(calendar, strings.TrimSuffix(strings.ToLower(word), "s"))
 }
 

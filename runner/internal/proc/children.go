@@ -16,15 +16,14 @@ type registry struct {
 	// tty.mu, and that before Process.mu.
 	mu   sync.Mutex
 	live map[int]*Process
+
+	adopting sync.Once
 }
 
 // add needs r.mu.
 func (r *registry) add(p *Process) {
 	if r.live == nil {
 		r.live = map[int]*Process{}
-		if os.Getpid() == 1 {
-			r.adoptOrphans()
-		}
 	}
 	r.live[p.pid] = p
 }
@@ -37,8 +36,15 @@ func (r *registry) remove(p *Process) {
 	}
 }
 
-// adoptOrphans does init's duty from now on. The reaper cannot tell a run from
-// an orphan until it has reaped it, so it leaves a run's status for its Wait.
+// AdoptOrphans does init's duty from now on, if this process is PID 1.
+func AdoptOrphans() {
+	if os.Getpid() == 1 {
+		children.adopting.Do(children.adoptOrphans)
+	}
+}
+
+// adoptOrphans starts the reaper. It cannot tell a run from an orphan until it
+// has reaped it, so it leaves a run's status for its Wait.
 func (r *registry) adoptOrphans() {
 	died := make(chan os.Signal, 1)
 	signal.Notify(died, syscall.SIGCHLD)
@@ -72,6 +78,7 @@ func (r *registry) reapedStatus(p *Process) syscall.WaitStatus {
 // Suspend stops every process and takes the terminal back, calls meanwhile,
 // and then lets them all go on.
 func Suspend(meanwhile func()) {
+	done := guardForks()
 	children.mu.Lock()
 	defer children.mu.Unlock()
 	for _, p := range children.live {
@@ -82,6 +89,7 @@ func Suspend(meanwhile func()) {
 			p.signal(syscall.SIGTSTP)
 		}
 	}
+	done()
 	meanwhile()
 	for _, p := range children.live {
 		p.resumeLoan()

@@ -41,7 +41,8 @@ type Spec struct {
 type Exit struct {
 	// Status is the exit code, or 128+N after death by signal N.
 	Status int
-	// Stopped reports that Stop reached the process before it ended.
+	// Stopped reports that Stop reached the process before it ended, or that a
+	// signal for our own group did before its program began.
 	Stopped bool
 	// Typed is SIGINT or SIGQUIT if the process held the terminal and ended as
 	// that key would end it.
@@ -54,6 +55,7 @@ type Process struct {
 	terminal Terminal
 	grace    time.Duration
 	denied   func()
+	unborn   bool
 	loan     loan               // guarded by tty.mu
 	reaped   syscall.WaitStatus // set by the orphan reaper; guarded by children.mu
 
@@ -92,6 +94,7 @@ func Start(s *Spec) (*Process, error) {
 	if err != nil {
 		return nil, err
 	}
+	p.unborn = isUnborn(p.pid)
 	children.add(p)
 	if s.Terminal != Never {
 		p.lookOut(foregroundPoll)
@@ -119,7 +122,7 @@ func (p *Process) Wait() Exit {
 	held := p.holdsTerminal()
 
 	p.mu.Lock()
-	exit.Stopped = p.stopping
+	exit.Stopped = p.stopping || p.unborn && status.Signaled()
 	if held && !p.stopping {
 		exit.Typed = typedKey(status)
 	}

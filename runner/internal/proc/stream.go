@@ -1,10 +1,9 @@
 package proc
 
 import (
+	"context"
 	"io"
 	"os"
-	"sync"
-	"syscall"
 	"time"
 
 	"github.com/creack/pty"
@@ -14,8 +13,9 @@ import (
 // Stream carries bytes between us and one descriptor of a process. It ends
 // with the process, not when the last of its descendants lets go.
 type Stream struct {
-	ours, theirs *os.File
-	done         chan struct{}
+	theirs *os.File
+	end    context.CancelFunc
+	done   chan struct{}
 }
 
 // Theirs returns the descriptor to give to the process.
@@ -24,10 +24,26 @@ func (s *Stream) Theirs() uintptr { return s.theirs.Fd() }
 // Close finishes the stream once the process has ended. Everything that the
 // process wrote is delivered first, however slow the destination is.
 func (s *Stream) Close() {
-	_ = s.ours.SetDeadline(time.Unix(0, 1))
+	s.end()
 	<-s.done
-	s.ours.Close()
 	s.theirs.Close()
+}
+
+// newStream has carry move the bytes, until its context says that the process
+// has ended.
+func newStream(theirs *os.File, carry func(ended context.Context)) *Stream {
+	ended, end := context.WithCancel(context.Background())
+	s := &Stream{theirs: theirs, end: end, done: make(chan struct{})}
+	go func() {
+		defer close(s.done)
+		carry(ended)
+	}()
+	return s
+}
+
+// failOnce makes all waiting on file fail once ctx is done, until stop is called.
+func failOnce(ctx context.Context, file *os.File) (stop func() bool) {
+	return context.AfterFunc(ctx, func() { _ = file.SetDeadline(time.Unix(0, 1)) })
 }
 
 // Feed returns a stream from which the process reads data.
@@ -36,13 +52,11 @@ func Feed(data io.Reader) (*Stream, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Stream{ours: w, theirs: r, done: make(chan struct{})}
-	go func() {
-		defer close(s.done)
+	return newStream(r, func(ended context.Context) {
+		defer w.Close()
+		defer failOnce(ended, w)()
 		_, _ = io.Copy(w, data) // the process need not read it all
-		w.Close()
-	}()
-	return s, nil
+	}), nil
 }
 
 // Capture returns a stream that copies the process's writes to dst, through a
@@ -52,7 +66,7 @@ func Capture(dst io.Writer) (*Stream, error) {
 	if err != nil {
 		return nil, err
 	}
-	return capture(r, w, dst), nil
+	return newStream(w, (&pump{from: r, to: dst}).run), nil
 }
 
 // CaptureTerminal is Capture through a pseudo-terminal of the given size, which
@@ -68,7 +82,7 @@ func CaptureTerminal(dst io.Writer, cols, rows int) (*Stream, error) {
 		slave.Close()
 		return nil, err
 	}
-	return capture(polled, slave, dst), nil
+	return newStream(slave, (&pump{from: polled, to: dst}).run), nil
 }
 
 // preparePTY sets the slave up, and returns a copy of master that takes
@@ -97,41 +111,4 @@ func preparePTY(master, slave *os.File, cols, rows int) (*os.File, error) {
 		return nil, err
 	}
 	return os.NewFile(uintptr(fd), master.Name()), nil
-}
-
-// drainLimit is the most that a pipe or pseudo-terminal can hold. Whatever
-// follows that much after the process's end is a descendant's.
-const drainLimit = 1 << 20
-
-var buffers = sync.Pool{New: func() any { return new([64 << 10]byte) }}
-
-func capture(ours, theirs *os.File, dst io.Writer) *Stream {
-	s := &Stream{ours: ours, theirs: theirs, done: make(chan struct{})}
-	go func() {
-		defer close(s.done)
-		buf := buffers.Get().(*[64 << 10]byte)
-		defer buffers.Put(buf)
-		for {
-			n, err := ours.Read(buf[:])
-			if err != nil {
-				break
-			}
-			_, _ = dst.Write(buf[:n])
-		}
-		raw, err := ours.SyscallConn()
-		if err != nil {
-			return
-		}
-		_ = raw.Control(func(fd uintptr) {
-			for left := drainLimit; left > 0; {
-				n, _ := syscall.Read(int(fd), buf[:])
-				if n <= 0 {
-					return
-				}
-				_, _ = dst.Write(buf[:n])
-				left -= n
-			}
-		})
-	}()
-	return s
 }

@@ -24,3 +24,9 @@ func hasResumed(int) bool { return false }
 
 // unheardRequest finds nothing: that takes Linux's /proc.
 func unheardRequest(int) (deaf, asking bool) { return false, false }
+
+// stoppedChild finds nothing: that takes waitid, which Go has only on Linux.
+func stoppedChild() int { return 0 }
+
+// growPipe fails: only Linux can.
+func growPipe(int, int) bool { return false }

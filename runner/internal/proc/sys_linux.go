@@ -6,6 +6,7 @@ import (
 	"os"
 	"strconv"
 	"syscall"
+	"unsafe"
 
 	"golang.org/x/sys/unix"
 )
@@ -57,6 +58,18 @@ func unheardRequest(leader int) (deaf, asking bool) {
 	return true, false
 }
 
+// stoppedChild returns a child whose stop has not been waited for, or 0.
+func stoppedChild() int {
+	var info struct { // a siginfo_t
+		_   [3]int32
+		_   [0]uintptr
+		pid int32
+		_   [128]byte
+	}
+	_ = unix.Waitid(unix.P_ALL, 0, (*unix.Siginfo)(unsafe.Pointer(&info)), unix.WSTOPPED|unix.WNOHANG|unix.WNOWAIT, nil)
+	return int(info.pid)
+}
+
 func members(group int) iter.Seq[int] {
 	return func(yield func(int) bool) {
 		entries, _ := os.ReadDir("/proc")
@@ -91,4 +104,10 @@ func readStat(pid int) stat {
 		return n
 	}
 	return stat{fields[state][0], number(threads), number(blocked) | number(ignored) | number(caught)}
+}
+
+// growPipe reports whether fd is a pipe that now holds size bytes.
+func growPipe(fd, size int) bool {
+	_, err := unix.FcntlInt(uintptr(fd), unix.F_SETPIPE_SZ, size)
+	return err == nil
 }

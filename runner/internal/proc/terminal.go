@@ -1,7 +1,6 @@
 package proc
 
 import (
-	"errors"
 	"sync"
 	"syscall"
 	"time"
@@ -70,6 +69,7 @@ func (p *Process) startInForeground(sys *syscall.SysProcAttr, start func() error
 	}
 	sys.Foreground, sys.Ctty = true, tty.fd
 	tty.holder, p.loan.wanted = p, true
+	defer guardForks()() // Ctrl-Z may reach only the child
 	err := start()
 	if err != nil {
 		takeBack(false)
@@ -212,10 +212,13 @@ func takeBack(discardInput bool) {
 	}
 	// From the background this takes SIGTTOU blocked, which Go offers portably
 	// in one place: between fork and exec. The exec then fails, as intended.
-	_, err := syscall.ForkExec("", []string{""}, &syscall.ProcAttr{
+	pid, err := syscall.ForkExec("", []string{""}, &syscall.ProcAttr{
 		Sys: &syscall.SysProcAttr{Foreground: true, Pgid: ours, Ctty: tty.fd},
 	})
-	if !errors.Is(err, syscall.ENOENT) {
+	if err == nil { // a key ended it first
+		_, _ = syscall.Wait4(pid, nil, 0, nil)
+	}
+	if foreground() != ours {
 		return
 	}
 	if discardInput {

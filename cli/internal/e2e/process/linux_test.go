@@ -14,8 +14,8 @@ import (
 	"github.com/every/every/cli/internal/testbed"
 )
 
-// asInit starts every as PID 1 of a new namespace.
-func (s *scene) asInit(args ...string) *scene {
+// asInit starts a program as PID 1 of a new namespace.
+func (s *scene) asInit(program string, args ...string) *scene {
 	s.t.Helper()
 	isolated := func(cmd *exec.Cmd) *exec.Cmd {
 		cmd.SysProcAttr = &syscall.SysProcAttr{Cloneflags: syscall.CLONE_NEWPID}
@@ -28,21 +28,73 @@ func (s *scene) asInit(args ...string) *scene {
 	if err := isolated(exec.Command("/bin/sh", "-c", ":")).Run(); err != nil {
 		lack(s.t, "a PID namespace", err)
 	}
-	return s.start(isolated(exec.Command(testbed.Binary(), args...)))
+	return s.start(isolated(exec.Command(program, args...)))
 }
 
 func TestInitReapsOrphansAndLosesNoStatus(t *testing.T) {
 	t.Parallel()
 	// kill -0 finds a zombie too, so a run ends only once its orphan has been reaped.
-	s := newScene(t).asInit("0", "-c", "20", "--on-failure", "echo $EVERY_EXIT >> statuses",
+	s := newScene(t).asInit(testbed.Binary(), "0", "-c", "20", "--on-failure", "echo $EVERY_EXIT >> statuses",
 		"[ $PPID = 1 ] || exit 1; orphan=$(true & echo $!); while kill -0 $orphan 2> /dev/null; do sleep 0.01; done; (true &); exit 7")
 	s.wantExit(7)
 	s.wantFile("statuses", strings.Repeat("7\n", 20))
 }
 
+func TestInitReapsBeforeItsFirstRun(t *testing.T) {
+	t.Parallel()
+	s := newScene(t).asInit("/bin/sh", "-c", "true & exec every --after 1h true")
+	s.WaitText("next run")
+	testbed.Eventually(t, "the entry point's child to be reaped", func() bool { return measure(t, s.Pid()).children == 0 })
+}
+
+func TestInitResumesAPromptAfterCtrlZ(t *testing.T) {
+	t.Parallel()
+	s := newScene(t).asInit(testbed.Binary(), "--after", "0", "ask")
+	s.WaitText("Password 1:")
+	s.Send(ctrlZ)
+	s.answer("1", "secret")
+	s.wantExit(0)
+}
+
+// Runs that are back to back spend much of their time between fork and exec.
+func TestCtrlZWhileARunIsStarting(t *testing.T) {
+	t.Parallel()
+	s := newScene(t)
+	// A garbage collection at just that moment would still hang it.
+	s.env = append(s.env, "GOMAXPROCS=1", "GOGC=off")
+	every := s.interactive("every 0 sh -c 'echo $PPID >> parents'").firstPid("parents")
+	for range 20 {
+		s.Send(ctrlZ)
+		s.awaitStopped(true, every)
+		before := len(s.read("parents"))
+		s.Send("fg\n")
+		s.WaitFor("more runs", func(testbed.Screen) bool { return len(s.read("parents")) > before+20 })
+	}
+}
+
+func (s *scene) firstPid(name string) (pid int) {
+	s.t.Helper()
+	s.WaitFor("a pid in "+name, func(testbed.Screen) bool {
+		_, err := fmt.Sscanln(s.read(name), &pid)
+		return err == nil
+	})
+	return pid
+}
+
+func TestCtrlCWhileARunIsStartingIsNoFailure(t *testing.T) {
+	t.Parallel()
+	for range 15 {
+		s := newScene(t).every("0", "--shutdown", "wait", "--on-failure", "echo $EVERY_EXIT > failed", "echo >> runs")
+		s.WaitFor("some runs", func(testbed.Screen) bool { return len(s.read("runs")) > 2 })
+		s.Send(ctrlC)
+		s.wantDeath(syscall.SIGINT)
+		s.wantFile("failed", "")
+	}
+}
+
 func TestInitExitsWithTheSignalsNumber(t *testing.T) {
 	forEach(t, everyEnding, func(s *scene, e ending) {
-		s.asInit("1h", "--grace", "50ms", "tree").pids("tree.1", 4)
+		s.asInit(testbed.Binary(), "1h", "--grace", "50ms", "tree").pids("tree.1", 4)
 		e.send(s)
 		s.wantExit(128 + int(e.signal))
 	})

@@ -8,7 +8,6 @@ import (
 	"log"
 	"os"
 	"os/exec"
-	"os/signal"
 	"path/filepath"
 	"runtime"
 	"strconv"
@@ -31,12 +30,6 @@ func TestMain(m *testing.M) {
 	defer os.RemoveAll(bin)
 	if err := install(); err != nil {
 		log.Fatal(err)
-	}
-	// Under nohup, or in a script's background, the binary would inherit these ignored.
-	for _, sig := range []os.Signal{syscall.SIGINT, syscall.SIGHUP} {
-		if signal.Ignored(sig) {
-			signal.Notify(make(chan os.Signal, 1), sig)
-		}
 	}
 	// These tests mostly wait, so more can run at once than there are processors.
 	if err := flag.Set("test.parallel", "8"); err != nil {
