@@ -64,13 +64,12 @@ func runFile(console *output.Console, s *spec.Spec) exit {
 	}
 	defer session.close()
 	now := time.Now()
-	jobs, err := meanwhile(session, func() ([]*fileJob, error) { return f.load(now) })
+	jobs, err := meanwhile(session, func() ([]*fileJob, error) { return f.loadAndAnnounce(now) })
 	var in *input
 	if err == nil && session.signal == 0 {
 		in, err = openInput(session, s, false, false)
 	}
 	if err == nil && session.signal == 0 {
-		f.announce(jobs, now)
 		err = f.start(session, in, jobs, true)
 	}
 	if err != nil || session.signal != 0 {
@@ -222,11 +221,14 @@ func (f *jobFile) zone(entry *jobfile.Entry) (zone *time.Location, err error) {
 	return zone, err
 }
 
-// announce says when the first run is, and what the times on any lines came to.
-func (f *jobFile) announce(jobs []*fileJob, now time.Time) {
+// loadAndAnnounce also says when the first of the new jobs runs, and what the
+// times on their lines came to.
+func (f *jobFile) loadAndAnnounce(now time.Time) ([]*fileJob, error) {
+	jobs, err := f.load(now)
+	fresh := slices.DeleteFunc(slices.Clone(jobs), func(j *fileJob) bool { return j.member != nil })
 	var first *fileJob
 	var soonest time.Time
-	for _, j := range jobs {
+	for _, j := range fresh {
 		for due := range j.job.Preview(now) {
 			if first == nil || due.Before(soonest) {
 				first, soonest = j, due
@@ -234,11 +236,12 @@ func (f *jobFile) announce(jobs []*fileJob, now time.Time) {
 			break
 		}
 	}
-	for _, j := range jobs {
+	for _, j := range fresh {
 		if j.timed || j == first {
 			output.NewPrinter(f.console, *j.format, j.job).Announce(now)
 		}
 	}
+	return jobs, err
 }
 
 // start makes jobs the file's jobs: it adds the new, and cancels those that are gone.
@@ -265,6 +268,11 @@ func (f *jobFile) start(session *session, in *input, jobs []*fileJob, startUp bo
 	handles, err := session.add(added...)
 	for i, handle := range handles {
 		fresh[i].handle = handle
+	}
+	for i, j := range jobs {
+		if !startUp && j.handle != nil {
+			j.handle.SetRank(uint64(i))
+		}
 	}
 	return err
 }

@@ -3,7 +3,6 @@ package cli
 import (
 	"fmt"
 	"os"
-	"slices"
 	"time"
 
 	"github.com/every/every/cli/internal/output"
@@ -45,10 +44,7 @@ func (f *jobFile) reread() ([]*fileJob, error) {
 	if info, err := os.Stat(f.defaults.File); f.defaults.File == "-" || err == nil && !info.Mode().IsRegular() {
 		return nil, fmt.Errorf("cannot read %s again: it is not a file", f.name())
 	}
-	now := time.Now()
-	jobs, err := f.load(now)
-	f.announce(slices.DeleteFunc(slices.Clone(jobs), func(j *fileJob) bool { return j.member != nil }), now)
-	return jobs, err
+	return f.loadAndAnnounce(time.Now())
 }
 
 func (f *jobFile) reportReload(jobs int, err error) {

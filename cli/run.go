@@ -76,6 +76,7 @@ func checkProgram(job *runner.Job) error {
 
 // runJob runs one job to its end: in the view, if there is to be one.
 func runJob(console *output.Console, s *spec.Spec, job *runner.Job, now time.Time, screen *screenOptions) exit {
+	output.NewPrinter(console, s.Format, job).Announce(now) // while a signal can still end a stuck write
 	session, err := newSession(console, s)
 	if err != nil {
 		return fail(console, err)
@@ -85,9 +86,11 @@ func runJob(console *output.Console, s *spec.Spec, job *runner.Job, now time.Tim
 	if err != nil || session.signal != 0 {
 		return session.failed(err)
 	}
+	if job.Rules.For != nil && in.replayed != nil {
+		*job.Rules.For -= time.Since(now) // it counts from launch, and reading may have been slow
+	}
 	s.Format.Countdown = screen == nil && !s.Format.Quiet && job.Schedule.Overlap <= 1
 	m := session.member(job, s.Format, in)
-	m.printer.Announce(now)
 	if screen != nil {
 		err = runInView(session, m, s, job, screen)
 	} else {

@@ -88,9 +88,7 @@ func (s *session) onBrokenOutput() {
 			s.early = &exit{status: runner.StatusError} // Main knows what to make of it
 		}
 	}
-	for _, job := range s.runner.Jobs() {
-		job.Cancel()
-	}
+	s.runner.Shutdown(nil)
 	s.reload = nil
 	s.after(lastWords, func() { s.enter(spec.Interrupt, syscall.SIGTERM) })
 }
@@ -113,9 +111,7 @@ func (s *session) enter(stage spec.Stage, sig syscall.Signal) {
 	} else {
 		s.after(s.longestGrace, func() { s.enter(spec.Kill, sig) })
 	}
-	for _, job := range s.runner.Jobs() {
-		job.Interrupt(sig)
-	}
+	s.runner.Interrupt(sig)
 	if s.screen != nil {
 		s.screen.Close()
 	}
@@ -128,23 +124,21 @@ func (s *session) enter(stage spec.Stage, sig syscall.Signal) {
 
 // letFinish cancels the jobs that the policy does not keep.
 func (s *session) letFinish(sig syscall.Signal) {
-	kept := func(h *runner.Handle) bool {
-		if h.Job().Schedule.Kind == runner.Once {
+	kept := func(job *runner.Job) bool {
+		if job.Schedule.Kind == runner.Once {
 			return s.policy.KeepDelayed
 		}
 		return s.policy.KeepPeriodic
 	}
-	for _, job := range s.runner.Jobs() {
-		if !kept(job) {
-			job.Cancel()
-		}
+	if s.early == nil { // otherwise all are cancelled already
+		s.runner.Shutdown(kept)
 	}
 	bound := ""
 	if timeout := s.policy.Timeout; timeout != nil {
 		bound = " up to " + when.FormatDuration(*timeout)
 		s.after(*timeout, func() { s.enter(spec.Interrupt, sig) })
 	}
-	if left := s.describe(func(h *runner.Handle) bool { return kept(h) || h.Running() }); left != "" {
+	if left := s.describe(func(h *runner.Handle) bool { return kept(h.Job()) || h.Running() }); left != "" {
 		s.linger(fmt.Sprintf("waiting%s for %s to finish; Ctrl-C again to interrupt", bound, left))
 	}
 }

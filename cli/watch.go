@@ -66,7 +66,7 @@ Usage:
 			Set: func(w *watchRequest, _ string) error { w.beep = true; return nil }},
 		{Name: "color", Short: 'c', Help: "show the output's colours (the default)",
 			Set: func(w *watchRequest, _ string) error { w.noColor = false; return nil }},
-		{Name: "no-color", Short: 'C', Help: "do not",
+		{Name: "no-color", Short: 'C', Help: "show the output without its colours",
 			Set: func(w *watchRequest, _ string) error { w.noColor = true; return nil }},
 		{Name: "follow", Short: 'f', Help: "add each run's output below the last",
 			Set: func(w *watchRequest, _ string) error { w.follow = true; return nil }},

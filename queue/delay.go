@@ -36,9 +36,9 @@ func (q *delayQueue) add(t *Task, due Due) {
 func (q *delayQueue) remove(t *Task) { q.heap(t.base).remove(int(t.index)) }
 
 // left returns the time until t is due, which is negative if it is overdue.
-func (q *delayQueue) left(t *Task) time.Duration {
-	return Due{(*q.heap(t.base))[t.index].when, t.base}.left(q.clock)
-}
+func (q *delayQueue) left(t *Task) time.Duration { return q.due(t).left(q.clock) }
+
+func (q *delayQueue) due(t *Task) Due { return Due{(*q.heap(t.base))[t.index].when, t.base} }
 
 // hasten makes t due now, whatever then happens to the wall clock. An overdue
 // task keeps its place.

@@ -10,7 +10,6 @@ import (
 // A Task is a single run or a series that a pool has accepted.
 type Task struct {
 	pool     *Pool
-	seq      uint64
 	extras   atomic.Pointer[extras]
 	periodic bool
 
@@ -19,7 +18,8 @@ type Task struct {
 	wake  wake
 	base  base  // which heap holds it, while it waits
 	index int32 // its place in that heap, or in pool.running
-	body  body  // nil once it has ended
+	seq   uint64
+	body  body // nil once it has ended
 }
 
 type state uint8
@@ -61,6 +61,22 @@ func (t *Task) extra() *extras {
 // A body is what a task runs. The Due matters only to a series.
 type body interface {
 	step(ctx context.Context) (Due, error)
+}
+
+// SetRank sets the task's place among tasks that are due at the same time:
+// lower goes first. Until then, ranks rise in the order of submission.
+func (t *Task) SetRank(rank uint64) {
+	p := t.pool
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if t.state != waiting {
+		t.seq = rank
+		return
+	}
+	due := p.queue.due(t)
+	p.queue.remove(t)
+	t.seq = rank
+	p.queue.add(t, due)
 }
 
 // Wake makes a waiting task due now. If a run of a series is in progress, the

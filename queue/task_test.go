@@ -202,3 +202,13 @@ func TestBadArgumentsAreRefusedByName(t *testing.T) {
 type brokenClock struct{ queue.Clock }
 
 func (brokenClock) NewTimer() (queue.Timer, error) { return nil, errBoom }
+
+func TestRankBreaksTies(t *testing.T) {
+	bubble(t, queue.Config{Workers: 1}, func(r *rig) {
+		r.once("a", queue.AtElapsed(sec), 0).SetRank(9)
+		r.once("b", queue.AtElapsed(sec), 0)
+		r.once("later", queue.AtElapsed(2*sec), 0).SetRank(0)
+		pass(time.Hour)
+		r.ran("b", "a", "later")
+	})
+}

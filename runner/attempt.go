@@ -22,6 +22,7 @@ type process interface {
 // An attempt is a run and then its hooks: one process at a time.
 type attempt struct {
 	Run
+	lane  *lane
 	began reading
 
 	mu      sync.Mutex // guards the rest
@@ -72,7 +73,7 @@ func (a *attempt) variables(more ...string) []string {
 func (s *series) perform(ctx context.Context, a *attempt) {
 	var out Output
 	var err error
-	s.notify(func(o Observer) { out, err = o.Starting(a.Run) })
+	s.notifyInTurn(ctx, func(o Observer) { out, err = o.Starting(a.Run) })
 	if err == nil {
 		r := s.run(ctx, a, out)
 		s.settle(a, &r)
@@ -80,7 +81,7 @@ func (s *series) perform(ctx context.Context, a *attempt) {
 		if err == nil && r.Failed() {
 			s.hook(a, &r, out, "failure", s.job.OnFailure)
 		}
-		if err == nil && r.Changed {
+		if err == nil && r.Changed && !r.Stopped {
 			s.hook(a, &r, out, "change", s.job.OnChange)
 		}
 	}
@@ -110,8 +111,11 @@ func (s *series) run(ctx context.Context, a *attempt, out Output) report {
 	if err != nil {
 		s.notStarted(a, &r, err)
 	} else {
-		seen.afterMatch(func() { time.AfterFunc(matchLinger, func() { p.Stop(syscall.SIGTERM) }) })
-		s.supervise(a, p, &r.Result)
+		seen.afterMatch(func() {
+			s.change(func() { s.end(Cancelled) }) // until the run is judged
+			time.AfterFunc(matchLinger, func() { p.Stop(syscall.SIGTERM) })
+		})
+		s.supervise(p, &r.Result, func() bool { return a.halted() != 0 || seen.hasMatched() })
 	}
 	r.end = s.runner.clocks.read()
 	r.Duration = r.end.steady.Sub(a.began.steady)
@@ -142,12 +146,13 @@ func (s *series) notStarted(a *attempt, r *report, err error) {
 	}
 }
 
-// supervise waits for p under the job's timeout, and says in r how it ended.
-func (s *series) supervise(a *attempt, p process, r *Result) {
+// supervise waits for p, and says in r how it ended. The job's timeout applies
+// unless p is being stopped anyway.
+func (s *series) supervise(p process, r *Result, stopping func() bool) {
 	var overdue atomic.Bool
 	if s.job.Timeout > 0 {
 		timer := time.AfterFunc(s.job.Timeout, func() {
-			if a.halted() == 0 {
+			if !stopping() {
 				overdue.Store(true)
 				p.Stop(syscall.SIGTERM)
 			}
@@ -186,7 +191,7 @@ func (s *series) hook(a *attempt, after *report, out Output, occasion, line stri
 		return s.runner.launch(spec)
 	})
 	if err == nil {
-		s.supervise(a, p, &r)
+		s.supervise(p, &r, func() bool { return a.halted() != 0 })
 	}
 	streams.close()
 	switch {

@@ -41,7 +41,7 @@ type holder struct {
 
 	mu             sync.Mutex // guards the rest
 	stdout, stderr Held
-	spare          [][]byte // chunks that were cut, to use again
+	spare          []byte // a chunk that was cut, to use again
 }
 
 func (h *holder) keepStdout(p []byte) { h.keep(&h.stdout, p) }
@@ -60,10 +60,8 @@ func (h *holder) keep(stream *Held, p []byte) {
 func (h *holder) grow(stream *Held, p []byte) {
 	stream.size += int64(len(p))
 	for len(p) > 0 {
-		if n := len(stream.chunks); n == 0 {
-			stream.chunks = append(stream.chunks, nil) // most output is short
-		} else if len(stream.chunks[n-1]) == chunkSize {
-			stream.chunks = append(stream.chunks, h.emptyChunk())
+		if n := len(stream.chunks); n == 0 || len(stream.chunks[n-1]) == chunkSize {
+			stream.chunks = append(stream.chunks, h.newChunk(n == 0))
 		}
 		last := &stream.chunks[len(stream.chunks)-1]
 		n := min(len(p), chunkSize-len(*last))
@@ -71,14 +69,12 @@ func (h *holder) grow(stream *Held, p []byte) {
 	}
 }
 
-func (h *holder) emptyChunk() []byte {
-	n := len(h.spare)
-	if n == 0 {
+// newChunk starts small if it is the stream's first: most output is short.
+func (h *holder) newChunk(first bool) (chunk []byte) {
+	if chunk, h.spare = h.spare[:0], nil; chunk == nil && !first {
 		return make([]byte, 0, chunkSize)
 	}
-	chunk := h.spare[n-1]
-	h.spare = h.spare[:n-1]
-	return chunk[:0]
+	return chunk
 }
 
 // shrink cuts the start of stream, leaving at most size bytes.
@@ -89,7 +85,7 @@ func (h *holder) shrink(stream *Held, size int64) {
 		stream.size -= n
 		stream.cut += n
 		if stream.skip += int(n); stream.skip == len(first) {
-			h.spare = append(h.spare, first)
+			h.spare = first
 			stream.chunks, stream.skip = stream.chunks[1:], 0
 		}
 	}

@@ -43,6 +43,8 @@ func newInspection(job *Job, a *attempt) *inspection {
 	return in
 }
 
+func (in *inspection) hasMatched() bool { return in.matched != nil && in.matched.Err() != nil }
+
 // afterMatch arranges for f to be called once a line has matched.
 func (in *inspection) afterMatch(f func()) {
 	if in.matched != nil {
@@ -59,7 +61,7 @@ func (in *inspection) complete(r *report) {
 	if in.holder != nil {
 		r.Stdout, r.Stderr = in.holder.stdout, in.holder.stderr
 	}
-	r.matched = in.matched != nil && in.matched.Err() != nil
+	r.matched = in.hasMatched()
 }
 
 // A reader inspects one stream on its way to dst. Any of its parts may be nil.

@@ -2,6 +2,7 @@ package runner
 
 import (
 	"bytes"
+	"fmt"
 	"io"
 	"math/rand/v2"
 	"os"
@@ -149,4 +150,22 @@ func TestAHolderKeepsTheEnds(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestTheRunThatMatchedIsAChange(t *testing.T) {
+	job := shell(`[ $n = 2 ] || exit 0; echo ready; sleep 1000`, Rules{UntilMatch: regexp.MustCompile(`ready`)})
+	job.OnChange = "exit 1"
+	rec := newRig(t, Config{}).finish(job)
+	each(t, "changed", rec.results, func(r Result) bool { return r.Changed }, false, true)
+	equal(t, "the number of hooks that ran", len(rec.notices), 0)
+}
+
+func TestLongOutputArrivesWholeAcrossPauses(t *testing.T) {
+	var stdout, want bytes.Buffer
+	for i := range 3 * 100_000 {
+		fmt.Fprintln(&want, i%100_000+1)
+	}
+	job := shell(`for i in 1 2 3; do awk 'BEGIN { while (n++ < 100000) print n }'; sleep 0.02; done`, Rules{Count: 1})
+	<-newRig(t, Config{}).startWith(job, Output{Stdout: &stdout}).done
+	equal(t, "whether the output is whole", bytes.Equal(stdout.Bytes(), want.Bytes()), true)
 }

@@ -16,6 +16,9 @@ type plan struct {
 	anchor    moment        // what the interval before slot counts from; zero before the first run
 	missed    int           // slots passed over since the last run
 	deadlines []moment
+
+	retry   bool // slot is the end of a backoff
+	tooLate bool // since the last run, we have woken too late for a slot
 }
 
 // lateLimit is how late a run may start under CatchUpNone, at the most.
@@ -75,7 +78,11 @@ func (p *plan) ready(now reading) bool {
 	if p.CatchUp == CatchUpNone {
 		next := p.following(p.slot, now)
 		gap := now.wallTime(next).Sub(now.wallTime(p.slot))
-		if now.since(p.due()) > min(gap/4, lateLimit) {
+		tolerance := min(gap/4, lateLimit)
+		if p.tooLate {
+			tolerance = lateLimit // or a job that always waits for a worker would starve
+		}
+		if p.tooLate = now.since(p.due()) > tolerance; p.tooLate {
 			p.skipTo(next)
 			return false
 		}
@@ -148,7 +155,7 @@ func (p *plan) take(now reading) Run {
 }
 
 func (p *plan) restart(from moment, now reading) {
-	p.anchor = from
+	p.anchor, p.retry = from, false
 	p.moveTo(p.following(from, now))
 }
 
@@ -160,9 +167,9 @@ func (p *plan) runEnded(now reading, failures int) {
 		for ; failures > 1 && 0 < wait && wait < p.Backoff; failures-- {
 			wait += min(wait, p.Backoff-wait)
 		}
-		p.anchor = now.moment()
+		p.anchor, p.retry = now.moment(), true
 		p.moveTo(p.anchor.add(wait))
-	case p.Kind == FixedDelay || !p.hasSlots():
+	case p.Kind == FixedDelay || !p.hasSlots() || p.retry: // the last after a success out of turn
 		p.restart(now.moment(), now)
 	}
 }

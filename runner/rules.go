@@ -12,14 +12,15 @@ type report struct {
 // record adds a finished run to the progress, and marks the run if its output
 // has changed.
 func (p *Progress) record(r *report, rules *Rules) {
-	if r.Stopped {
+	differs := p.LastOutput != 0 && r.digest != p.LastOutput
+	// Output that was cut short is no news, unless it is what we were waiting for.
+	if r.Changed = differs && (!r.Stopped || r.matched); r.Stopped {
 		return
 	}
 	p.Failures++
 	if r.Exit == 0 {
 		p.Failures = 0
 	}
-	r.Changed = p.LastOutput != 0 && r.digest != p.LastOutput
 	p.Repeats++
 	if r.digest != p.LastOutput || !rules.counts(r) {
 		p.Repeats = 0

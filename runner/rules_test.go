@@ -158,3 +158,12 @@ func TestAddRefusesWhatCannotRun(t *testing.T) {
 		}
 	}
 }
+
+func TestARunCutShortAfterTheDeadlineIsCancelled(t *testing.T) {
+	inFakeTime(t, Config{}, func(r *rig) {
+		rec := r.start(Job{Command: script("1h"), Schedule: rate(sec), Rules: Rules{For: new(sec)}})
+		time.Sleep(5 * sec)
+		rec.Interrupt(syscall.SIGTERM)
+		r.endedWith(rec, Cancelled, 125)
+	})
+}

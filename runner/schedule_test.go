@@ -302,3 +302,48 @@ func TestAnythingAtAnyTime(t *testing.T) {
 		})
 	}
 }
+
+func TestASuccessOutOfTurnEndsABackoff(t *testing.T) {
+	inFakeTime(t, Config{}, func(r *rig) {
+		rec := r.start(Job{Command: script("0s:1 0s:1 0s:1 0s"), Schedule: rate(sec).with(func(s *Schedule) { s.Backoff = hour }), Rules: Rules{Count: 5}})
+		time.Sleep(4 * sec)
+		rec.RunNow()
+		r.startedAt(rec, "0s 1s 3s 4s 5s")
+	})
+}
+
+func TestSkippingDoesNotStarveAJobThatWaitsForAWorker(t *testing.T) {
+	inFakeTime(t, Config{Workers: 1, Ordered: true}, func(r *rig) {
+		r.start(Job{Command: script("4s"), Schedule: calendar(10 * sec), Rules: Rules{Count: 9}})
+		r.startedAt(r.start(Job{Command: script("0s"), Schedule: calendar(10 * sec).missing(CatchUpNone), Rules: Rules{Count: 1}}), "24s")
+	})
+}
+
+func TestRankHoldsAcrossOverlapAndCanChange(t *testing.T) {
+	inFakeTime(t, Config{Workers: 1, Ordered: true}, func(r *rig) {
+		job := Job{Command: script("1s"), Schedule: calendar(10 * sec), Rules: Rules{Count: 3}}
+		a := r.start(Job{Command: job.Command, Schedule: job.Schedule.with(func(s *Schedule) { s.Overlap = 2 }), Rules: job.Rules})
+		b := r.start(job)
+		time.Sleep(25 * sec)
+		b.SetRank(0)
+		r.startedAt(a, "10s 20s 31s")
+		r.startedAt(b, "11s 21s 30s")
+	})
+}
+
+func TestNoRunStartsOnceAShutdownHasBegun(t *testing.T) {
+	inFakeTime(t, Config{Workers: 4}, func(r *rig) {
+		var recs []*recorder
+		for range 2000 {
+			recs = append(recs, r.start(Job{Command: script("1h")}))
+		}
+		time.Sleep(sec)
+		r.runner.Interrupt(syscall.SIGTERM)
+		runs := 0
+		for _, rec := range recs {
+			r.endedWith(rec, Cancelled, 125)
+			runs += len(rec.starts)
+		}
+		equal(t, "the number of runs", runs, 4)
+	})
+}

@@ -29,7 +29,8 @@ type series struct {
 	mu       sync.Mutex // guards the rest
 	plan     plan
 	progress Progress
-	lastRun  int // the number of the run that progress.Exit is from
+	lastRun  int    // the number of the run that progress.Exit is from
+	rank     uint64 // of every lane, among tasks that are due together
 	leader   *lane
 	running  []*attempt
 	alarms   []*queue.Task // one for each deadline
@@ -48,7 +49,7 @@ const deadlineSlack = 100 * time.Millisecond
 
 // begin puts the series on the pool. It starts with busy at 1.
 func (s *series) begin(now reading) {
-	defer s.leave()
+	defer s.change(func() { s.busy-- })
 	first := new(lane)
 	due, err := s.await(first, now)
 	if err != nil {
@@ -69,7 +70,9 @@ func (s *series) begin(now reading) {
 func (s *series) open(l *lane, due queue.Due) {
 	var err error
 	l.task, err = s.runner.pool.Repeat(due, func(ctx context.Context) (queue.Due, error) { return s.step(ctx, l) })
-	s.abort(err)
+	if s.abort(err); err == nil {
+		l.task.SetRank(s.rank)
+	}
 }
 
 // setAlarms needs mu.
@@ -109,12 +112,11 @@ func (s *series) step(ctx context.Context, l *lane) (queue.Due, error) {
 	}()
 	if a != nil {
 		s.perform(ctx, a)
+		s.release(a)
+	} else {
+		queue.Started(ctx)
 	}
-	now := s.runner.clocks.read()
-	if a != nil {
-		s.release(a, now)
-	}
-	return s.await(l, now)
+	return s.await(l, s.runner.clocks.read())
 }
 
 // claim counts the caller as busy, and returns the run that is due, if any.
@@ -122,6 +124,9 @@ func (s *series) claim(l *lane) *attempt {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.busy++
+	if s.runner.cancels(s.job) {
+		s.end(Cancelled)
+	}
 	if s.leader != l {
 		return nil
 	}
@@ -145,7 +150,7 @@ func (s *series) claim(l *lane) *attempt {
 	s.progress.Next = s.plan.local(s.plan.slot, now)
 	run.Number, run.Progress = s.progress.Runs, s.progress
 	run.Started = s.plan.local(moment{now.wall, true}, now)
-	a := &attempt{Run: run, began: now}
+	a := &attempt{Run: run, lane: l, began: now}
 	s.running = append(s.running, a)
 	return a
 }
@@ -156,10 +161,16 @@ func (s *series) handOver(ctx context.Context) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.leader = nil
-	if s.outcome.Reason == 0 && len(s.running) < s.job.Schedule.Overlap && !s.spent() {
+	if s.needsLeader() {
 		s.leader = new(lane)
 		s.open(s.leader, queue.Due{})
 	}
+}
+
+// needsLeader reports whether there is room for a run, and nobody is waiting to
+// make it. It needs mu.
+func (s *series) needsLeader() bool {
+	return s.leader == nil && s.outcome.Reason == 0 && !s.spent() && len(s.running) < max(s.job.Schedule.Overlap, 1)
 }
 
 // settle applies the rules to a finished run, and completes its result.
@@ -185,15 +196,18 @@ func (s *series) settle(a *attempt, r *report) {
 	} else if s.spent() && !r.Stopped && s.job.Schedule.Overlap <= 1 {
 		// The job has had all its runs, whatever ended it while the last went on.
 		s.outcome.Reason = rules.unmet(OutOfRuns)
+	} else if r.Stopped && s.outcome.Reason == Completed {
+		s.outcome.Reason = Cancelled // it was past its deadline, but had this run to finish
 	}
 }
 
 // release makes room for another run.
-func (s *series) release(a *attempt, now reading) {
+func (s *series) release(a *attempt) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.running = slices.DeleteFunc(s.running, func(other *attempt) bool { return other == a })
 	if s.leader == nil {
+		now := s.runner.clocks.read()
 		s.plan.skipOverrun(now)
 		if !s.spent() && s.plan.expired(now, 0) {
 			s.end(s.job.Rules.unmet(OutOfTime))
@@ -211,7 +225,7 @@ func (s *series) await(l *lane, now reading) (queue.Due, error) {
 		}
 	case s.plan.expired(now, deadlineSlack):
 		s.end(s.job.Rules.unmet(OutOfTime))
-	case s.leader == nil && s.outcome.Reason == 0:
+	case s.needsLeader():
 		s.leader = l
 	}
 	leads, extra, paused := s.leader == l, s.extra, s.paused
@@ -265,6 +279,17 @@ func (s *series) stopRuns(sig syscall.Signal, spare *attempt) {
 	}
 }
 
+// lanes returns the lanes that are on the pool. It needs mu.
+func (s *series) lanes() (lanes []*lane) {
+	if s.leader != nil && s.leader.task != nil {
+		lanes = append(lanes, s.leader)
+	}
+	for _, a := range s.running {
+		lanes = append(lanes, a.lane)
+	}
+	return lanes
+}
+
 // wake makes the leader look at the series again. It needs mu.
 func (s *series) wake() {
 	if s.leader != nil && s.leader.task != nil {
@@ -313,6 +338,19 @@ func (s *series) finish() {
 	s.notify(func(o Observer) { o.Ended(outcome) })
 	s.runner.forget(s)
 }
+
+// notifyInTurn is notify for a lane whose turn it is to start. If the observer
+// is stuck with another run's output, the lane gives its turn to other jobs.
+func (s *series) notifyInTurn(ctx context.Context, call func(Observer)) {
+	if !s.tell.TryLock() {
+		defer time.AfterFunc(turnPatience, func() { queue.Started(ctx) }).Stop()
+		s.tell.Lock()
+	}
+	defer s.tell.Unlock()
+	call(s.observer)
+}
+
+const turnPatience = 10 * time.Millisecond
 
 func (s *series) notify(call func(Observer)) {
 	s.tell.Lock()

@@ -187,7 +187,7 @@ func (p *Printer) printHeld(r *runner.Result) {
 	}
 	if cut(r) > 0 {
 		p.Notice(problem.WithHint(
-			fmt.Errorf("the output of run %d is cut: its first %s are missing", r.Number, when.FormatSize(cut(r))),
+			fmt.Errorf("the output of run %d is cut: %s is missing from its start", r.Number, when.FormatSize(cut(r))),
 			"raise --max-output, which is "+when.FormatSize(p.job.Hold)))
 	}
 	// Copying from memory cannot fail, and a stream reports its own errors.
