@@ -178,7 +178,7 @@ func (a *atRequest) scriptName(script []byte) string {
 	}
 	for lines := bufio.NewScanner(bytes.NewReader(script)); lines.Scan(); {
 		if line := strings.TrimSpace(lines.Text()); line != "" && line[0] != '#' {
-			return spec.ProgramName(line)
+			return spec.ProgramName([]string{line})
 		}
 	}
 	return "sh"

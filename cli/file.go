@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"os"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/cespare/xxhash/v2"
@@ -25,9 +24,7 @@ import (
 type jobFile struct {
 	console  *output.Console
 	defaults *spec.Spec
-	ourZone  spec.Zone
-	zones    map[string]*time.Location // by the value of a TZ setting
-	jobs     []*fileJob                // in file order
+	jobs     []*fileJob // in file order
 	toldMail bool
 }
 
@@ -54,7 +51,7 @@ func runFile(console *output.Console, s *spec.Spec) exit {
 	if err := s.Check(); err != nil {
 		return fail(console, err)
 	}
-	f := &jobFile{console: console, defaults: s, ourZone: sync.OnceValues(spec.OurZone), zones: map[string]*time.Location{}}
+	f := &jobFile{console: console, defaults: s}
 	if s.DryRun {
 		return f.dryRun()
 	}
@@ -207,18 +204,14 @@ func (f *jobFile) build(entry *jobfile.Entry, now time.Time) (*fileJob, error) {
 
 // zone returns the zone of a line that names none. As in cron, TZ does not move
 // a crontab line.
-func (f *jobFile) zone(entry *jobfile.Entry) (zone *time.Location, err error) {
-	if zone = cmp.Or(entry.Zone, f.defaults.Zone); zone != nil {
+func (f *jobFile) zone(entry *jobfile.Entry) (*time.Location, error) {
+	if zone := cmp.Or(entry.Zone, f.defaults.Zone); zone != nil {
 		return zone, nil
 	}
 	if entry.Words == nil || entry.TZ == "" {
-		return f.ourZone()
+		return spec.OurZone()
 	}
-	if zone = f.zones[entry.TZ]; zone == nil {
-		zone, err = when.DefaultZone(entry.TZ, true)
-		f.zones[entry.TZ] = zone
-	}
-	return zone, err
+	return when.DefaultZone(entry.TZ, true)
 }
 
 // loadAndAnnounce also says when the first of the new jobs runs, and what the

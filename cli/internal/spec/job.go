@@ -34,7 +34,7 @@ func (s *Spec) Job(now time.Time, zone Zone) (*runner.Job, error) {
 	f := &s.Format
 	f.Zone = job.Schedule.Zone
 	if f.Name == "" {
-		f.Name = programName(s.Words)
+		f.Name = ProgramName(s.Words)
 	}
 	job.Compare = f.Changes || f.JSON
 	if f.Last || f.Changes || f.JSON && !f.Quiet || job.OnChange != "" || job.OnFailure != "" {
@@ -75,8 +75,8 @@ func (s *Spec) resolveTimes(job *runner.Job, now time.Time, zone Zone) (err erro
 	return nil
 }
 
-// programName returns the name of the first program that words would run.
-func programName(words []string) string {
+// ProgramName returns the name of the first program that words would run.
+func ProgramName(words []string) string {
 	if len(words) == 0 {
 		return ""
 	}

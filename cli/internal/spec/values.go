@@ -8,7 +8,6 @@ import (
 	"regexp/syntax"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/mattn/go-shellwords"
@@ -100,16 +99,8 @@ func (s *Spec) setShell(value string) error {
 	return nil
 }
 
-// zones holds each zone that has been loaded, by name: a job file may name one
-// on every line.
-var zones sync.Map
-
 func (s *Spec) setZone(name string) (err error) {
-	if known, ok := zones.Load(name); ok {
-		s.Zone = known.(*time.Location)
-	} else if s.Zone, err = when.LoadZone(name); err == nil {
-		zones.Store(name, s.Zone)
-	}
+	s.Zone, err = when.LoadZone(name)
 	return err
 }
 

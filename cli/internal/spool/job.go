@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/every/every/cli/internal/flags"
@@ -111,17 +110,5 @@ func (s *Spool) Command(r *Record) ([]string, error) {
 	return []string{strings.TrimSuffix(string(script), "\n")}, nil
 }
 
-// zones holds each zone that has been loaded, by name, for all jobs to share.
-var zones sync.Map
-
 // Location returns the job's zone.
-func (r *Record) Location() (*time.Location, error) {
-	if known, ok := zones.Load(r.Zone); ok {
-		return known.(*time.Location), nil
-	}
-	loc, err := when.DefaultZone(string(r.Zone), true)
-	if err == nil {
-		zones.Store(r.Zone, loc)
-	}
-	return loc, err
-}
+func (r *Record) Location() (*time.Location, error) { return when.DefaultZone(string(r.Zone), true) }

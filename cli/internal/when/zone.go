@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"strings"
+	"sync"
 	"time"
 	_ "time/tzdata" // zones work on a system with no zone files
 	"unicode"
@@ -13,8 +14,25 @@ import (
 
 const zoneHint = "name a zone such as UTC, Europe/Berlin or America/New_York"
 
+// These hold the zones that have been found, for all to share: each
+// of 100,000 jobs may ask for one.
+var zonesByName, zonesByTZ sync.Map
+
+func remember(known *sync.Map, text string, find func(string) (*time.Location, error)) (*time.Location, error) {
+	if loc, ok := known.Load(text); ok {
+		return loc.(*time.Location), nil
+	}
+	loc, err := find(text)
+	if err == nil {
+		known.Store(text, loc)
+	}
+	return loc, err
+}
+
 // LoadZone returns the zone with an IANA name such as "Europe/Berlin".
-func LoadZone(name string) (*time.Location, error) {
+func LoadZone(name string) (*time.Location, error) { return remember(&zonesByName, name, findZone) }
+
+func findZone(name string) (*time.Location, error) {
 	if loc := namedZone(name); loc != nil {
 		return loc, nil
 	}
@@ -65,10 +83,14 @@ func titled(name string) string {
 // system's zone. Given the String of a zone from this package, it returns that
 // zone again.
 func DefaultZone(tz string, set bool) (*time.Location, error) {
-	name := strings.TrimPrefix(strings.TrimSpace(tz), ":")
-	switch {
-	case !set:
+	if !set {
 		return time.Local, nil
+	}
+	return remember(&zonesByTZ, strings.TrimPrefix(strings.TrimSpace(tz), ":"), readTZ)
+}
+
+func readTZ(name string) (*time.Location, error) {
+	switch {
 	case name == "":
 		return time.UTC, nil
 	case name[0] == '/':

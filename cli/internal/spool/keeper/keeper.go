@@ -88,9 +88,7 @@ func (k *keeper) serve(signals <-chan os.Signal, removed <-chan struct{}) {
 			k.interrupt(syscall.SIGTERM)
 		case <-left:
 			left = nil
-			for _, handle := range k.runner.Jobs() {
-				handle.Cancel()
-			}
+			k.runner.Shutdown(nil)
 			k.poke()
 		}
 	}
@@ -150,9 +148,7 @@ func (k *keeper) interrupt(sig syscall.Signal) {
 	k.mu.Lock()
 	k.leave()
 	k.mu.Unlock()
-	for _, handle := range k.runner.Jobs() {
-		handle.Interrupt(sig)
-	}
+	k.runner.Interrupt(sig)
 }
 
 // beginRun counts a run, unless it may not start.

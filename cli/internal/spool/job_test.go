@@ -1,0 +1,31 @@
+package spool
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/every/every/cli/internal/spec"
+)
+
+// A keeper fails a job that has an option it does not know. So a new option must
+// be kept out of records, or come with a new Version that makes old keepers give way.
+func TestEveryOptionHasItsPlaceInTheFormat(t *testing.T) {
+	stored := map[int]string{1: `fixed-rate fixed-delay cron align missed overlap jitter backoff count until-success
+		until-failure until-match until-change until-stable ignore timeout grace shell pty no-pty on-change on-failure
+		quiet verbose changes timestamps json color max-output`}
+	const neverDetached = "dry-run now stdin foreground last watch diff plot file help version"
+
+	placed := slices.Concat(unstored, strings.Fields(neverDetached))
+	for version := 1; version <= Version; version++ {
+		placed = append(placed, strings.Fields(stored[version])...)
+	}
+	var options []string
+	for _, option := range spec.Grammar.Options {
+		options = append(options, option.Name)
+	}
+	slices.Sort(placed)
+	if slices.Sort(options); !slices.Equal(options, placed) {
+		t.Errorf("the options are\n%s\nbut format %d accounts for\n%s", options, Version, placed)
+	}
+}
