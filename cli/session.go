@@ -24,7 +24,8 @@ type session struct {
 	reload  func() // nil without a job file
 
 	signals chan os.Signal
-	mu      sync.Mutex // guards calls
+	stops   chan os.Signal // Ctrl-Z
+	mu      sync.Mutex     // guards calls
 	calls   []func()
 	called  chan struct{}   // has a value once calls has
 	broken  <-chan struct{} // nil once it has been dealt with
@@ -46,7 +47,7 @@ type screen interface {
 func newSession(console *output.Console, s *spec.Spec) (*session, error) {
 	session := &session{
 		console: console, shutdown: shutdown{policy: s.Shutdown},
-		signals: make(chan os.Signal, 16), called: make(chan struct{}, 1),
+		signals: make(chan os.Signal, 16), stops: make(chan os.Signal, 1), called: make(chan struct{}, 1),
 		broken: console.Broken(),
 	}
 	var err error
@@ -55,7 +56,7 @@ func newSession(console *output.Console, s *spec.Spec) (*session, error) {
 		return nil, err
 	}
 	notifyEnding(session.signals)
-	notifyJobControl(session.signals)
+	notifyJobControl(session.stops)
 	// With SIGPIPE caught, a closed stdout is an error that we can clean up after.
 	signal.Notify(session.signals, syscall.SIGUSR1, syscall.SIGPIPE)
 	if s.File != "" {
@@ -153,6 +154,8 @@ func (s *session) serve(done func() bool) {
 		select {
 		case sig := <-s.signals:
 			s.onSignal(sig.(syscall.Signal))
+		case <-s.stops:
+			s.suspend()
 		case <-s.called:
 			for _, f := range s.takeCalls() {
 				f()
@@ -213,8 +216,6 @@ func (s *session) onSignal(sig syscall.Signal) {
 		if s.reload != nil && s.stage == 0 {
 			s.reload()
 		}
-	case syscall.SIGTSTP:
-		s.suspend()
 	default:
 		s.onEnding(sig)
 	}
@@ -226,7 +227,14 @@ func (s *session) suspend() {
 		s.screen.Suspend()
 		defer s.screen.Resume()
 	}
-	s.console.Aside(func() { runner.Suspend(stopSelf) })
+	s.console.Aside(func() {
+		runner.Suspend(func() {
+			stopSelf()
+			if len(s.stops) > 0 {
+				<-s.stops // a second Ctrl-Z, from before we stopped
+			}
+		})
+	})
 }
 
 // A member is one job of a session: the observer that prints it, and keeps its

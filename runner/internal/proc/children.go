@@ -89,8 +89,10 @@ func Suspend(meanwhile func()) {
 			p.signal(syscall.SIGTSTP)
 		}
 	}
+	tty.mu.Lock() // taking the terminal back forks too, and we cannot stop in mid-fork
 	done()
 	meanwhile()
+	tty.mu.Unlock()
 	for _, p := range children.live {
 		p.resumeLoan()
 		p.signal(syscall.SIGCONT)

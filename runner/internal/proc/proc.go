@@ -133,8 +133,8 @@ func (p *Process) Wait() Exit {
 	if sweep {
 		p.sweep()
 	}
-	children.remove(p)
 	p.endLoan(sweep || status.Signaled())
+	children.remove(p)
 	return exit
 }
 

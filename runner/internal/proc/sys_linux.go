@@ -39,7 +39,7 @@ func groupAlive(group int) bool {
 // hasResumed reports whether the process is known not to be stopped.
 func hasResumed(pid int) bool {
 	state := readStat(pid).state
-	return state == 'R' || state == 'S' || state == 'D'
+	return state != 0 && state != 'T' && state != 't'
 }
 
 // unheardRequest reports whether the leader would go on if its group asked for
@@ -93,6 +93,9 @@ type stat struct {
 }
 
 func readStat(pid int) stat {
+	if self, _ := os.Readlink("/proc/self"); self != strconv.Itoa(os.Getpid()) {
+		return stat{} // this /proc is another PID namespace's
+	}
 	text, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/stat")
 	fields := bytes.Fields(text[bytes.LastIndexByte(text, ')')+1:])
 	const state, threads, blocked, ignored, caught = 0, 17, 29, 30, 31

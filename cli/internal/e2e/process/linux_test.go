@@ -56,19 +56,26 @@ func TestInitResumesAPromptAfterCtrlZ(t *testing.T) {
 	s.wantExit(0)
 }
 
-// Runs that are back to back spend much of their time between fork and exec.
+// With runs back to back, much of the time is spent between fork and exec: to
+// start a run, and to take the terminal back from one.
 func TestCtrlZWhileARunIsStarting(t *testing.T) {
 	t.Parallel()
-	s := newScene(t)
-	// A garbage collection at just that moment would still hang it.
-	s.env = append(s.env, "GOMAXPROCS=1", "GOGC=off")
-	every := s.interactive("every 0 sh -c 'echo $PPID >> parents'").firstPid("parents")
-	for range 20 {
-		s.Send(ctrlZ)
-		s.awaitStopped(true, every)
-		before := len(s.read("parents"))
-		s.Send("fg\n")
-		s.WaitFor("more runs", func(testbed.Screen) bool { return len(s.read("parents")) > before+20 })
+	for _, command := range []string{"true", "stty echo < /dev/tty"} {
+		t.Run(command, func(t *testing.T) {
+			t.Parallel()
+			s := newScene(t)
+			// A garbage collection at just that moment would still hang it.
+			s.env = append(s.env, "GOMAXPROCS=1", "GOGC=off")
+			every := s.interactive("every 0 'echo $PPID >> parents; " + command + "'").firstPid("parents")
+			for range 20 {
+				check(t, syscall.Kill(-every, syscall.SIGTSTP)) // a key might reach only a run that has just ended
+				s.awaitStopped(true, every)
+				s.awaitForeground(s.Pid())
+				before := strings.Count(s.read("parents"), "\n")
+				s.Send("fg\n")
+				s.WaitFor("more runs", func(testbed.Screen) bool { return strings.Count(s.read("parents"), "\n") > before+2 })
+			}
+		})
 	}
 }
 
