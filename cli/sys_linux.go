@@ -40,11 +40,17 @@ func dieOf(sig syscall.Signal) {
 	time.Sleep(time.Second) // another thread may be the one to take it
 }
 
-// stopSelf does what SIGTSTP does to any program: it returns once we have been
-// continued, or at once if there is no shell that could continue us.
+// stopSelf returns once we have been stopped and continued. On a terminal with no
+// shell to continue us it returns at once, as Ctrl-Z does nothing there.
 func stopSelf() {
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
+	tty, err := os.Open("/dev/tty")
+	if err != nil { // no key did it, and whoever did can undo it
+		_ = unix.Tgkill(os.Getpid(), unix.Gettid(), syscall.SIGSTOP)
+		return
+	}
+	tty.Close()
 	ours := swapAction(syscall.SIGTSTP, new(action))
 	defer swapAction(syscall.SIGTSTP, &ours)
 	_ = unix.Tgkill(os.Getpid(), unix.Gettid(), syscall.SIGTSTP)

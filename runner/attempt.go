@@ -61,14 +61,6 @@ func (a *attempt) start(launch func() (process, error)) (_ process, err error) {
 	return a.current, err
 }
 
-// variables returns the settings that tell a process which run it belongs to.
-func (a *attempt) variables(more ...string) []string {
-	return append([]string{
-		"EVERY_RUN=" + strconv.Itoa(a.Number),
-		"EVERY_SCHEDULED=" + a.Scheduled.Format("2006-01-02T15:04:05.000000000Z07:00"),
-	}, more...)
-}
-
 // perform makes one run, from the observer's Starting to the end of its hooks.
 func (s *series) perform(ctx context.Context, a *attempt) {
 	var out Output
@@ -99,13 +91,14 @@ func (s *series) run(ctx context.Context, a *attempt, out Output) report {
 	seen := newInspection(s.job, a)
 	streams := wiring{null: s.runner.null}
 	spec := s.spec()
+	spec.Env = s.command.environment(&a.Run, out.Env)
 	spec.Files = streams.forRun(s.job, out, seen)
 
 	p, err := a.start(func() (process, error) {
 		if streams.err != nil {
 			return nil, streams.err
 		}
-		return s.command.start(spec, a.variables(out.Env...), s.runner.launch)
+		return s.command.start(spec, s.runner.launch)
 	})
 	s.handOver(ctx)
 	if err != nil {
@@ -179,7 +172,7 @@ func (s *series) hook(a *attempt, after *report, out Output, occasion, line stri
 	streams := wiring{null: s.runner.null}
 	spec := s.spec()
 	spec.Path, spec.Args = proc.Shell, []string{"sh", "-c", line}
-	spec.Env = withSettings(s.command.environment(), a.variables("EVERY_EXIT="+strconv.Itoa(after.Exit)))
+	spec.Env = s.command.environment(&a.Run, []string{"EVERY_EXIT=" + strconv.Itoa(after.Exit)})
 	both := streams.output(out.Hooks)
 	spec.Files = [3]uintptr{streams.feed(after.Stdout.Reader()), both, both}
 
