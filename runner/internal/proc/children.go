@@ -14,8 +14,9 @@ type registry struct {
 	// mu is held across a fork, so a child is listed before the orphan reaper
 	// can see it, and none starts during a suspension. It is taken before
 	// tty.mu, and that before Process.mu.
-	mu   sync.Mutex
-	live map[int]*Process
+	mu      sync.Mutex
+	live    map[int]*Process
+	lookout lookout
 
 	adopting sync.Once
 }
@@ -25,7 +26,9 @@ func (r *registry) add(p *Process) {
 	if r.live == nil {
 		r.live = map[int]*Process{}
 	}
-	r.live[p.pid] = p
+	if r.live[p.pid] = p; p.terminal != Never {
+		r.lookout.expect()
+	}
 }
 
 func (r *registry) remove(p *Process) {
@@ -33,6 +36,9 @@ func (r *registry) remove(p *Process) {
 	defer r.mu.Unlock()
 	if r.live[p.pid] == p {
 		delete(r.live, p.pid)
+	}
+	if len(r.live) == 0 {
+		r.lookout.rest()
 	}
 }
 

@@ -96,9 +96,6 @@ func Start(s *Spec) (*Process, error) {
 	}
 	p.unborn = isUnborn(p.pid)
 	children.add(p)
-	if s.Terminal != Never {
-		p.lookOut(foregroundPoll)
-	}
 	return p, nil
 }
 

@@ -22,11 +22,14 @@ func groupAlive(group int) bool { return syscall.Kill(-group, 0) == nil }
 // hasResumed reports whether the process is known not to be stopped.
 func hasResumed(int) bool { return false }
 
-// unheardRequest finds nothing: that takes Linux's /proc.
-func unheardRequest(int) (deaf, asking bool) { return false, false }
-
 // stoppedChild finds nothing: that takes waitid, which Go has only on Linux.
 func stoppedChild() int { return 0 }
 
 // growPipe fails: only Linux can.
 func growPipe(int, int) bool { return false }
+
+// A lookout finds nothing here: that takes Linux's /proc.
+type lookout struct{}
+
+func (*lookout) expect() {}
+func (*lookout) rest()   {}

@@ -42,22 +42,6 @@ func hasResumed(pid int) bool {
 	return state != 0 && state != 'T' && state != 't'
 }
 
-// unheardRequest reports whether the leader would go on if its group asked for
-// the terminal and, if so, whether a member has stopped.
-func unheardRequest(leader int) (deaf, asking bool) {
-	const requests = 1<<(syscall.SIGTTIN-1) | 1<<(syscall.SIGTTOU-1)
-	s := readStat(leader)
-	if deaf = s.diverted&requests != 0; !deaf || s.state == 'T' {
-		return deaf, false
-	}
-	for pid := range members(leader) {
-		if readStat(pid).state == 'T' {
-			return true, true
-		}
-	}
-	return true, false
-}
-
 // stoppedChild returns a child whose stop has not been waited for, or 0.
 func stoppedChild() int {
 	var info struct { // a siginfo_t

@@ -23,7 +23,6 @@ type loan struct {
 	over    bool          // it has ended
 	waiting bool          // a goroutine is waiting for our turn in the foreground
 	modes   *unix.Termios // its own, from before a suspension
-	lookout *time.Timer   // for a request that the leader does not pass on
 }
 
 // foregroundPoll is how often a waiting claim looks again: a shell's fg sends
@@ -87,29 +86,6 @@ func (p *Process) suspended(sig syscall.Signal) {
 		// Ctrl-Z reached only the borrower: pass it to those it was meant for.
 		_ = syscall.Kill(0, syscall.SIGTSTP)
 	}
-}
-
-// longestLookout is the longest pause between two looks for an unheard request.
-const longestLookout = 8 * foregroundPoll
-
-// lookOut looks, after a pause, for a request that Wait cannot hear. A request
-// stops the whole group, but for a leader such as timeout(1) that is deaf to it.
-func (p *Process) lookOut(pause time.Duration) {
-	tty.mu.Lock()
-	defer tty.mu.Unlock()
-	if p.loan.wanted || p.loan.over || !hasTerminal() {
-		return
-	}
-	p.loan.lookout = time.AfterFunc(pause, func() {
-		children.mu.Lock() // a suspension's stop is no request
-		deaf, asking := unheardRequest(p.pid)
-		children.mu.Unlock()
-		if asking {
-			p.suspended(syscall.SIGTTIN)
-		} else if deaf || pause < longestLookout {
-			p.lookOut(min(2*pause, longestLookout))
-		}
-	})
 }
 
 // claim lends p the terminal and continues it. If that has to wait, claim
@@ -193,9 +169,6 @@ func (p *Process) endLoan(cutShort bool) {
 	tty.mu.Lock()
 	defer tty.mu.Unlock()
 	p.loan.wanted, p.loan.over = false, true
-	if p.loan.lookout != nil {
-		p.loan.lookout.Stop()
-	}
 	if tty.holder == p {
 		takeBack(cutShort)
 	}

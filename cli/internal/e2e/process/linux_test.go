@@ -180,3 +180,14 @@ func TestNothingGrowsOverManyRuns(t *testing.T) {
 		})
 	}
 }
+
+func TestTSTPWorksWithNoTerminal(t *testing.T) {
+	t.Parallel()
+	need(t, "setsid")
+	s := newScene(t).sh("setsid every 1h 'echo $PPID > parent; exec nap' & wait")
+	every, run := s.firstPid("parent"), s.pid("run.pid")
+	check(t, syscall.Kill(every, syscall.SIGTSTP))
+	s.awaitStopped(true, every, run)
+	check(t, syscall.Kill(every, syscall.SIGCONT))
+	s.awaitStopped(false, every, run)
+}
