@@ -34,6 +34,8 @@ lint:
 
 bench:
 	$(GO) run ./cli/internal/bench
+	$(GO) run ./queue/internal/bench
+	$(GO) test -run '^$$' -bench . -benchtime 1x ./cli/internal/e2e/detach
 
 # install -d would change the modes of folders that are already there.
 install: every

@@ -160,7 +160,7 @@ func (m measure) row(index int, results map[string][]float64) string {
 	for _, peer := range m.against {
 		if values := results[peer]; values != nil && values[index] < best {
 			best = values[index]
-			ratio = fmt.Sprintf("%.2g of %s", ours/best, peer)
+			ratio = fmt.Sprintf("%.3g of %s", ours/best, peer)
 		}
 	}
 	if m.against != nil {

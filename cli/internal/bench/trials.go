@@ -51,13 +51,13 @@ var trials = []trial{
 		},
 	},
 	{
-		name: "back to back", rounds: func(n int) int { return 2 * n },
+		name: "back to back", rounds: func(n int) int { return 5 * n },
 		args: map[string][]string{
 			"every": {"0", "{stamp}", "{stamps}"},
 			"bash":  {"-c", "while :; do {stamp} {stamps}; done"},
 		},
 		observe: func(s *subject) ([]float64, error) {
-			runs, err := s.await(3000, time.Second)
+			runs, err := s.await(1000, 500*time.Millisecond)
 			if err != nil {
 				return nil, err
 			}
@@ -117,8 +117,9 @@ func observeRate(s *subject) ([]float64, error) {
 	return []float64{math.Abs(median(slopes)), median(errors), micros(cpu), s.peakMB()}, nil
 }
 
-// listing prints the input, with one line that differs on each run.
-const listing = "{stamp} {stamps}; date +%s%N; cat {input}"
+// listing prints the input in small writes, as most programs would, after a line
+// that differs on each run.
+const listing = "{stamp} {stamps}; date +%s%N; sed '' {input}"
 
 func viewTrial(lines int, args map[string][]string) trial {
 	name := fmt.Sprintf("view of %d lines", lines)
