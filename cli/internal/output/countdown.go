@@ -81,7 +81,7 @@ func (d *countdown) refresh() {
 		step = time.Minute
 	}
 	shown := (left + step - 1).Truncate(step)
-	d.show("next run in " + when.Roughly(shown) + " ")
+	d.show(" next run in " + when.Roughly(shown) + " ")
 	d.timer = time.AfterFunc(left-shown+step, d.tick)
 }
 

@@ -257,7 +257,7 @@ func TestInTheBackgroundWeNeverTakeTheTerminal(t *testing.T) {
 
 func TestCountdownLeavesNoTrace(t *testing.T) {
 	t.Parallel()
-	long := strings.Repeat("x", 95)
+	long := strings.Repeat("x", 94)
 	for name, c := range map[string]struct{ command, want string }{
 		"whole lines":       {"echo run $EVERY_RUN", "run 1\nrun 2"},
 		"no newline":        {"printf run$EVERY_RUN", "run1run2"},
@@ -278,7 +278,7 @@ func TestCountdownLeavesNoTrace(t *testing.T) {
 func TestCountdownIsWipedAtASignal(t *testing.T) {
 	t.Parallel()
 	s := newScene(t).every("1h", "echo", "ran")
-	s.WaitText("ran\nnext run in ")
+	s.WaitText("ran\n next run in ")
 	s.Signal(syscall.SIGTERM)
 	s.wantDeath(syscall.SIGTERM)
 	s.wantScreen("ran")
@@ -288,9 +288,9 @@ func TestNoCountdown(t *testing.T) {
 	t.Parallel()
 	for name, line := range map[string]string{
 		"in a short wait":     "every 20ms -c3 true",
-		"under --quiet":       "every --after 1h --for 2h -q true & sleep 0.3; kill $!; wait",
-		"with stdout to file": "every 1h true > out & sleep 0.3; kill $!; wait",
-		"in the background":   "set -m; every 1h true & sleep 0.3; kill $!; wait",
+		"under --quiet":       "every --fixed-delay 5s -c2 -q true",
+		"with stdout to file": "every --fixed-delay 5s -c2 true > out",
+		"in the background":   "set -m; every --fixed-delay 5s -c2 true & wait $!",
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
