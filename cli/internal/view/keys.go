@@ -186,6 +186,8 @@ func (m *model) command(key rune) {
 		m.nextDiffMode()
 	case 'w':
 		m.opts.NoWrap, m.pager.left = !m.opts.NoWrap, 0
+	case 'm':
+		m.mouse = !m.mouse
 	case 't':
 		m.opts.NoTitle = !m.opts.NoTitle
 	case 's':

@@ -115,7 +115,7 @@ func (v *View) draw(pace *pacer) (again time.Time) {
 	}
 	m.refresh()
 	m.draw(&frame.Grid, now)
-	frame.Repaint, frame.Beep = m.repaint, m.beep
+	frame.Repaint, frame.Beep, frame.Mouse = m.repaint, m.beep, m.mouse
 	v.display.Show(frame)
 	m.repaint, m.beep, m.urgent, v.stale = false, false, false, false
 	if pace.tick = m.nextTick(now); !early {

@@ -25,6 +25,7 @@ type model struct {
 	look       look
 	cols, rows int
 	hasKeys    bool
+	mouse      bool
 
 	next             time.Time
 	paused           bool

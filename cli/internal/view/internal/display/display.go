@@ -18,14 +18,22 @@ import (
 // stuckAfter is how long a terminal may take no output before Close gives up on it.
 const stuckAfter = time.Second
 
+// In alternate scroll mode, a terminal sends the wheel as arrow keys unless the
+// mouse is taken. Many have it on already, so it is saved and restored, not reset.
+const (
+	enableAlternateScroll  = "\x1b[?1007s\x1b[?1007h"
+	restoreAlternateScroll = "\x1b[?1007r"
+)
+
 // A Frame is what the terminal is to show.
 type Frame struct {
 	cells.Grid
 	Repaint bool // do not trust what the terminal shows now
 	Beep    bool
+	Mouse   bool // take the mouse, which keeps the terminal from selecting text
 }
 
-// Handlers hear from a Display, on its goroutines. They must not block.
+// Handlers are called by a Display, on its goroutines. They must not block.
 type Handlers struct {
 	Input   func(tcell.Event) // a key or the mouse
 	Ready   func()            // Spare, which returned nil, now has a frame to give
@@ -33,7 +41,7 @@ type Handlers struct {
 	Crashed func(error)       // drawing panicked
 }
 
-// A Display is one spell on the terminal's alternate screen, in raw mode.
+// A Display holds the terminal in raw mode, on the alternate screen, until it is closed.
 type Display struct {
 	HasKeys  bool
 	HasColor bool
@@ -42,6 +50,7 @@ type Display struct {
 	tty         *tty
 	screen      tcell.Screen
 	shown       cells.Grid
+	hasMouse    bool
 	spare, full chan *Frame
 	closing     chan string // the text to leave behind
 	closed      chan struct{}
@@ -51,11 +60,11 @@ type Display struct {
 
 // Open takes over the terminal on stdout.
 func Open(on Handlers) (*Display, error) {
-	info, err := describe()
+	info, err := lookupTerminfo()
 	if err != nil {
 		return nil, err
 	}
-	speakUTF8()
+	forceUTF8()
 	t, err := openTTY(on.Lost)
 	if err != nil {
 		return nil, err
@@ -90,12 +99,12 @@ func (d *Display) Spare() *Frame {
 // Show sends the frame to the terminal, without waiting.
 func (d *Display) Show(frame *Frame) { d.full <- frame }
 
-// Close restores the terminal, and then writes parting to it. If the terminal
+// Close restores the terminal, and then writes finalText to it. If the terminal
 // takes no output, Close restores only its modes. Later calls just wait.
-func (d *Display) Close(parting string) {
+func (d *Display) Close(finalText string) {
 	d.once.Do(func() {
-		d.closing <- parting
-		d.tty.await(d.closed)
+		d.closing <- finalText
+		d.tty.waitWhileWriting(d.closed)
 		d.tty.restore()
 	})
 }
@@ -107,11 +116,11 @@ func Print(text string) {
 		defer close(done)
 		_, _ = io.WriteString(t, text) // there is nowhere to report a failure
 	}()
-	t.await(done)
+	t.waitWhileWriting(done)
 }
 
-// await waits for done, for as long as the terminal keeps taking output.
-func (t *tty) await(done <-chan struct{}) {
+// waitWhileWriting waits for done, for as long as the terminal keeps taking output.
+func (t *tty) waitWhileWriting(done <-chan struct{}) {
 	for written := int64(-1); written != t.written.Load(); {
 		written = t.written.Load()
 		select {
@@ -130,12 +139,14 @@ func (d *Display) run(on Handlers) {
 		return
 	}
 	go d.listen(on)
-	parting := d.serve(on)
+	_, _ = io.WriteString(d.tty, enableAlternateScroll) // the tty reports a failure
+	finalText := d.serve(on)
+	_, _ = io.WriteString(d.tty, restoreAlternateScroll)
 	d.screen.Fini()
-	_, _ = io.WriteString(d.tty, parting) // the tty reports a failure
+	_, _ = io.WriteString(d.tty, finalText)
 }
 
-func (d *Display) serve(on Handlers) (parting string) {
+func (d *Display) serve(on Handlers) (finalText string) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			on.Crashed(fmt.Errorf("%v", cause))
@@ -143,22 +154,22 @@ func (d *Display) serve(on Handlers) (parting string) {
 	}()
 	d.HasColor = d.screen.Colors() > 0
 	d.HasUTF8 = strings.HasPrefix(strings.ToLower(d.screen.CharacterSet()), "utf")
-	if d.HasKeys {
-		d.screen.EnableMouse(tcell.MouseButtonEvents)
-	}
-	for frame := new(Frame); ; d.paint(frame) {
-		if d.spare <- frame; d.wanted.Load() {
+	frame := new(Frame)
+	for {
+		d.spare <- frame
+		if d.wanted.Load() {
 			on.Ready()
 		}
 		select {
 		case frame = <-d.full:
-		case parting = <-d.closing:
+			d.paint(frame)
+		case finalText = <-d.closing:
 			select {
 			case frame = <-d.full: // it may ring the bell
 				d.paint(frame)
 			default:
 			}
-			return parting
+			return finalText
 		}
 	}
 }
@@ -182,6 +193,7 @@ func (d *Display) paint(frame *Frame) {
 		d.screen.Clear()
 		d.screen.Sync()
 	}
+	d.setMouse(frame.Mouse && d.HasKeys)
 	changed := false
 	for i, cell := range frame.Cells {
 		if cell == d.shown.Cells[i] {
@@ -199,6 +211,18 @@ func (d *Display) paint(frame *Frame) {
 	}
 	if frame.Beep {
 		_ = d.screen.Beep() // the tty reports a failure
+	}
+}
+
+func (d *Display) setMouse(take bool) {
+	if take == d.hasMouse {
+		return
+	}
+	d.hasMouse = take
+	if take {
+		d.screen.EnableMouse(tcell.MouseButtonEvents)
+	} else {
+		d.screen.DisableMouse()
 	}
 }
 

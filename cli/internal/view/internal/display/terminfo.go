@@ -8,9 +8,9 @@ import (
 	"golang.org/x/text/encoding/unicode"
 )
 
-// describe returns the description of the terminal that tcell is to follow.
+// lookupTerminfo returns the description of the terminal that tcell is to follow.
 // One that tcell does not know is taken for an xterm.
-func describe() (*terminfo.Terminfo, error) {
+func lookupTerminfo() (*terminfo.Terminfo, error) {
 	xterm, err := terminfo.LookupTerminfo("xterm-truecolor")
 	if err != nil {
 		return nil, err
@@ -32,9 +32,9 @@ func describe() (*terminfo.Terminfo, error) {
 	return &info, nil
 }
 
-// speakUTF8 has text pass unchanged whatever the locale, as it would have
+// forceUTF8 has text pass unchanged whatever the locale, as it would have
 // without us. It also replaces a decoder that spins on a key that is not UTF-8.
-func speakUTF8() {
+func forceUTF8() {
 	for _, charset := range []string{"utf-8", "utf8", "us-ascii"} {
 		tcell.RegisterEncoding(charset, unicode.UTF8)
 	}

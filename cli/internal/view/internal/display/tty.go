@@ -36,7 +36,7 @@ func InBackground() bool {
 }
 
 // openKeyboard returns the input side of the terminal on stdout, or nil if we
-// have no claim to it.
+// may not read it.
 func openKeyboard() *os.File {
 	if _, err := unix.IoctlGetInt(unix.Stdout, unix.TIOCGPGRP); err == nil {
 		if fd, err := unix.Open("/dev/tty", unix.O_RDONLY|unix.O_NONBLOCK|unix.O_CLOEXEC, 0); err == nil {
@@ -60,7 +60,7 @@ type tty struct {
 	drained  *os.File // readable once drain is closed
 	drain    *os.File
 	restore  func()      // puts the modes back, the first time it is called
-	fail     func(error) // hears of writes that fail
+	fail     func(error) // is called when a write fails
 	size     tcell.WindowSize
 	written  atomic.Int64
 }
@@ -69,10 +69,12 @@ func openTTY(fail func(error)) (*tty, error) {
 	t := &tty{restore: func() {}, fail: fail}
 	t.size.Width, t.size.Height = Size()
 	var err error
-	if t.drained, t.drain, err = os.Pipe(); err != nil {
+	t.drained, t.drain, err = os.Pipe()
+	if err != nil {
 		return nil, err
 	}
-	if t.keyboard = openKeyboard(); t.keyboard == nil {
+	t.keyboard = openKeyboard()
+	if t.keyboard == nil {
 		return t, nil
 	}
 	t.keys = int(t.keyboard.Fd())
