@@ -1,34 +1,36 @@
 package proc
 
 import (
+	"maps"
 	"os"
 	"os/signal"
+	"slices"
 	"sync"
 	"syscall"
 )
+
+// forkMu is held across a fork and across a suspension. So a child is listed
+// before the orphan reaper can see it, and none starts while we are suspended.
+// The lock order is forkMu, tty.mu, Process.mu, children.mu.
+var forkMu sync.Mutex
 
 // children is every process that has been started and not yet waited for.
 var children registry
 
 type registry struct {
-	// mu is held across a fork, so a child is listed before the orphan reaper
-	// can see it, and none starts during a suspension. It is taken before
-	// tty.mu, and that before Process.mu.
-	mu      sync.Mutex
-	live    map[int]*Process
-	lookout lookout
+	mu   sync.Mutex
+	live map[int]*Process
 
 	adopting sync.Once
 }
 
-// add needs r.mu.
 func (r *registry) add(p *Process) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
 	if r.live == nil {
 		r.live = map[int]*Process{}
 	}
-	if r.live[p.pid] = p; p.terminal != Never {
-		r.lookout.expect()
-	}
+	r.live[p.pid] = p
 }
 
 func (r *registry) remove(p *Process) {
@@ -37,12 +39,21 @@ func (r *registry) remove(p *Process) {
 	if r.live[p.pid] == p {
 		delete(r.live, p.pid)
 	}
-	if len(r.live) == 0 {
-		r.lookout.rest()
-	}
 }
 
-// AdoptOrphans does init's duty from now on, if this process is PID 1.
+func (r *registry) count() int {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return len(r.live)
+}
+
+func (r *registry) all() []*Process {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return slices.Collect(maps.Values(r.live))
+}
+
+// AdoptOrphans reaps orphaned processes from now on, if this process is PID 1.
 func AdoptOrphans() {
 	if os.Getpid() == 1 {
 		children.adopting.Do(children.adoptOrphans)
@@ -65,6 +76,8 @@ func (r *registry) adoptOrphans() {
 }
 
 func (r *registry) reapOne() bool {
+	forkMu.Lock()
+	defer forkMu.Unlock()
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	var status syscall.WaitStatus
@@ -79,28 +92,4 @@ func (r *registry) reapedStatus(p *Process) syscall.WaitStatus {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	return p.reaped
-}
-
-// Suspend stops every process and takes the terminal back, calls meanwhile,
-// and then lets them all go on.
-func Suspend(meanwhile func()) {
-	done := guardForks()
-	children.mu.Lock()
-	defer children.mu.Unlock()
-	for _, p := range children.live {
-		p.interruptLoan(false)
-		if p.terminal == Never {
-			p.signal(syscall.SIGSTOP) // a group alone in its session discards SIGTSTP
-		} else {
-			p.signal(syscall.SIGTSTP)
-		}
-	}
-	tty.mu.Lock() // taking the terminal back forks too, and we cannot stop in mid-fork
-	done()
-	meanwhile()
-	tty.mu.Unlock()
-	for _, p := range children.live {
-		p.resumeLoan()
-		p.signal(syscall.SIGCONT)
-	}
 }

@@ -9,25 +9,17 @@ import (
 	"time"
 )
 
-// Terminal says what a process may do with our controlling terminal.
-type Terminal int
-
-const (
-	// OnRequest lends the terminal when the process stops for want of it.
-	OnRequest Terminal = iota
-	// FromStart lends the terminal before the program begins.
-	FromStart
-	// Never puts the process in a session with no controlling terminal.
-	Never
-)
-
 // Spec describes a process to start.
 type Spec struct {
-	Path     string
-	Args     []string
-	Env      []string
-	Dir      string
-	Umask    *int
+	Path  string
+	Args  []string
+	Env   []string
+	Dir   string
+	Umask *int
+	// Nice, if not nil, is the process's niceness, or the nearest that we may grant.
+	Nice *int
+	// Limits replace our soft limits, as far as our hard limits allow.
+	Limits   Limits
 	Files    [3]uintptr
 	Terminal Terminal
 	// Grace is the time between the first Stop and SIGKILL.
@@ -41,23 +33,28 @@ type Spec struct {
 type Exit struct {
 	// Status is the exit code, or 128+N after death by signal N.
 	Status int
+	// Signal is the signal that the process died of, or 0.
+	Signal syscall.Signal
 	// Stopped reports that Stop reached the process before it ended, or that a
 	// signal for our own group did before its program began.
 	Stopped bool
 	// Typed is SIGINT or SIGQUIT if the process held the terminal and ended as
 	// that key would end it.
 	Typed syscall.Signal
+	// Survivors, if not nil, names the processes that were still alive a second
+	// after the grace period.
+	Survivors error
 }
 
 // Process is a started subprocess, the leader of its group.
 type Process struct {
-	pid      int
-	terminal Terminal
-	grace    time.Duration
-	denied   func()
-	unborn   bool
-	loan     loan               // guarded by tty.mu
-	reaped   syscall.WaitStatus // set by the orphan reaper; guarded by children.mu
+	pid            int
+	terminal       Terminal
+	grace          time.Duration
+	denied         func()
+	diedBeforeExec bool
+	loan           loan               // guarded by tty.mu
+	reaped         syscall.WaitStatus // set by the orphan reaper; guarded by children.mu
 
 	mu       sync.Mutex // guards the rest
 	stopping bool
@@ -76,26 +73,25 @@ func Start(s *Spec) (*Process, error) {
 	dieWithParent(&sys)
 	attr := syscall.ProcAttr{Dir: s.Dir, Env: s.Env, Files: s.Files[:], Sys: &sys}
 
-	children.mu.Lock()
-	defer children.mu.Unlock()
+	forkMu.Lock()
+	defer forkMu.Unlock()
 	if s.Umask != nil {
 		defer syscall.Umask(syscall.Umask(*s.Umask))
 	}
-	start := func() (err error) {
+	err := p.startWithTerminal(func(ttyFD int) (err error) {
+		if ttyFD != noTTY {
+			sys.Foreground, sys.Ctty = true, ttyFD
+			defer guardForks()() // Ctrl-Z may reach only the child
+		}
 		p.pid, err = forkExec(s, &attr)
 		return err
-	}
-	var err error
-	if s.Terminal == FromStart {
-		err = p.startInForeground(&sys, start)
-	} else {
-		err = start()
-	}
+	})
 	if err != nil {
 		return nil, err
 	}
-	p.unborn = isUnborn(p.pid)
+	p.diedBeforeExec = beforeExec(p.pid)
 	children.add(p)
+	monitor.started(p)
 	return p, nil
 }
 
@@ -114,14 +110,15 @@ func (p *Process) Wait() Exit {
 	status := p.waitForEnd()
 	exit := Exit{Status: status.ExitStatus()}
 	if status.Signaled() {
-		exit.Status = 128 + int(status.Signal())
+		exit.Signal = status.Signal()
+		exit.Status = 128 + int(exit.Signal)
 	}
-	held := p.holdsTerminal()
+	typed := p.typedKey(status)
 
 	p.mu.Lock()
-	exit.Stopped = p.stopping || p.unborn && status.Signaled()
-	if held && !p.stopping {
-		exit.Typed = typedKey(status)
+	exit.Stopped = p.stopping || p.diedBeforeExec && status.Signaled()
+	if !p.stopping {
+		exit.Typed = typed
 	}
 	sweep := exit.Stopped || exit.Typed != 0
 	p.gone = !sweep
@@ -132,6 +129,7 @@ func (p *Process) Wait() Exit {
 	}
 	p.endLoan(sweep || status.Signaled())
 	children.remove(p)
+	monitor.ended()
 	return exit
 }
 
@@ -149,16 +147,6 @@ func (p *Process) waitForEnd() syscall.WaitStatus {
 			p.suspended(status.StopSignal())
 		}
 	}
-}
-
-func typedKey(status syscall.WaitStatus) syscall.Signal {
-	switch {
-	case status.ExitStatus() == 128+int(syscall.SIGINT):
-		return syscall.SIGINT
-	case status.Signal() == syscall.SIGINT, status.Signal() == syscall.SIGQUIT:
-		return status.Signal()
-	}
-	return 0
 }
 
 // sweep ends what is left of the group once its leader has gone.
@@ -190,6 +178,9 @@ func (p *Process) Stop(sig syscall.Signal) {
 	_ = syscall.Kill(-p.pid, sig)
 	_ = syscall.Kill(-p.pid, syscall.SIGCONT)
 }
+
+// pause sends the group sig, which is a signal that stops processes.
+func (p *Process) pause(sig syscall.Signal) { p.signal(sig) }
 
 // signal sends sig to the group, unless the run is over.
 func (p *Process) signal(sig syscall.Signal) {

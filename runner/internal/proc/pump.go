@@ -50,7 +50,8 @@ func (p *pump) follow(ended context.Context) (copied int) {
 		if err != nil {
 			break
 		}
-		if _, _ = p.to.Write(p.buf[:n]); n >= bulk {
+		_, _ = p.to.Write(p.buf[:n])
+		if n >= bulk {
 			p.control(func(fd int) {
 				if growPipe(fd, pipeSize) {
 					copied, _ = unix.FcntlInt(uintptr(fd), unix.F_DUPFD_CLOEXEC, 0)
@@ -61,7 +62,7 @@ func (p *pump) follow(ended context.Context) (copied int) {
 	return copied
 }
 
-// gather takes a long output in a few large helpings, until it pauses. The pipe
+// gather takes a long output in a few large reads, until it pauses. The pipe
 // leaves Go's poller meanwhile, which would wake for each of the writes.
 func (p *pump) gather(ended context.Context, fd int) {
 	p.from.Close()

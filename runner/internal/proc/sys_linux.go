@@ -11,12 +11,6 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-const (
-	getModes         = unix.TCGETS
-	setModes         = unix.TCSETS
-	setModesAndFlush = unix.TCSETSF
-)
-
 func dieWithParent(sys *syscall.SysProcAttr) { sys.Pdeathsig = syscall.SIGTERM }
 
 // groupAlive reports whether the group has a member that we can signal and
@@ -34,12 +28,6 @@ func groupAlive(group int) bool {
 		seen = true
 	}
 	return !seen // /proc does not show the member that kill found
-}
-
-// hasResumed reports whether the process is known not to be stopped.
-func hasResumed(pid int) bool {
-	state := readStat(pid).state
-	return state != 0 && state != 'T' && state != 't'
 }
 
 // stoppedChild returns a child whose stop has not been waited for, or 0.

@@ -8,6 +8,18 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+// Terminal says what a process may do with our controlling terminal.
+type Terminal int
+
+const (
+	// OnRequest lends the terminal when the process stops because it needs it.
+	OnRequest Terminal = iota
+	// FromStart lends the terminal before the program begins.
+	FromStart
+	// Never puts the process in a session with no controlling terminal.
+	Never
+)
+
 // tty is our controlling terminal, which one process at a time may borrow.
 var tty struct {
 	mu     sync.Mutex
@@ -58,18 +70,23 @@ func canLend() bool {
 	return err == nil
 }
 
-// startInForeground calls start, with sys set to hand over the terminal if it
-// is ours to give.
-func (p *Process) startInForeground(sys *syscall.SysProcAttr, start func() error) error {
+// noTTY stands for a terminal's descriptor when there is no terminal to lend.
+const noTTY = -1
+
+// startWithTerminal calls start, which forks p. If p is to begin in the
+// foreground, start gets the terminal's descriptor, and otherwise noTTY. It
+// needs forkMu.
+func (p *Process) startWithTerminal(start func(ttyFD int) error) error {
+	if p.terminal != FromStart {
+		return start(noTTY)
+	}
 	tty.mu.Lock()
 	defer tty.mu.Unlock()
 	if !canLend() {
-		return start()
+		return start(noTTY)
 	}
-	sys.Foreground, sys.Ctty = true, tty.fd
 	tty.holder, p.loan.wanted = p, true
-	defer guardForks()() // Ctrl-Z may reach only the child
-	err := start()
+	err := start(tty.fd)
 	if err != nil {
 		takeBack(false)
 	}
@@ -110,7 +127,8 @@ func (p *Process) claim() bool {
 func (p *Process) claimAgain() {
 	tty.mu.Lock()
 	defer tty.mu.Unlock()
-	if p.loan.waiting = p.loan.wanted && !p.lend(); p.loan.waiting {
+	p.loan.waiting = p.loan.wanted && !p.lend()
+	if p.loan.waiting {
 		time.AfterFunc(foregroundPoll, p.claimAgain)
 	}
 }
@@ -132,6 +150,20 @@ func (p *Process) lend() bool {
 	}
 	p.signal(syscall.SIGCONT)
 	return true
+}
+
+// typedKey returns SIGINT or SIGQUIT if p holds the terminal and status is what
+// that key would cause, and otherwise 0.
+func (p *Process) typedKey(status syscall.WaitStatus) syscall.Signal {
+	switch {
+	case !p.holdsTerminal():
+		return 0
+	case status.ExitStatus() == 128+int(syscall.SIGINT):
+		return syscall.SIGINT
+	case status.Signal() == syscall.SIGINT, status.Signal() == syscall.SIGQUIT:
+		return status.Signal()
+	}
+	return 0
 }
 
 func (p *Process) holdsTerminal() bool {

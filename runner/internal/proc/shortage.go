@@ -1,0 +1,19 @@
+package proc
+
+import (
+	"errors"
+	"syscall"
+)
+
+// IsShortage reports whether an error from this package means that the system
+// is out of processes, files or memory, so that a later try may succeed.
+func IsShortage(err error) bool {
+	errno, _ := errors.AsType[syscall.Errno](err)
+	switch errno {
+	case syscall.EAGAIN, syscall.EMFILE, syscall.ENFILE, syscall.ENOMEM, syscall.ENOBUFS:
+		return true
+	case syscall.ENOSPC: // no pseudo-terminal is free
+		return true
+	}
+	return false
+}

@@ -1,0 +1,11 @@
+//go:build !linux
+
+package proc
+
+import "golang.org/x/sys/unix"
+
+const (
+	getModes         = unix.TIOCGETA
+	setModes         = unix.TIOCSETA
+	setModesAndFlush = unix.TIOCSETAF
+)

@@ -1,0 +1,9 @@
+package proc
+
+import "golang.org/x/sys/unix"
+
+const (
+	getModes         = unix.TCGETS
+	setModes         = unix.TCSETS
+	setModesAndFlush = unix.TCSETSF
+)
