@@ -19,7 +19,7 @@ type Spec struct {
 	// Nice, if not nil, is the process's niceness, or the nearest that we may grant.
 	Nice *int
 	// Limits replace our soft limits, as far as our hard limits allow.
-	Limits   Limits
+	Limits   []Limit
 	Files    [3]uintptr
 	Terminal Terminal
 	// Grace is the time between the first Stop and SIGKILL.
@@ -27,6 +27,9 @@ type Spec struct {
 	// Denied, if set, is called when the process needs the terminal and has to
 	// wait for it.
 	Denied func()
+	// Notice, if set, is told of processes that are still alive a second after
+	// the grace period. Wait calls it, and then returns.
+	Notice func(error)
 }
 
 // Exit is how a process ended.
@@ -41,9 +44,6 @@ type Exit struct {
 	// Typed is SIGINT or SIGQUIT if the process held the terminal and ended as
 	// that key would end it.
 	Typed syscall.Signal
-	// Survivors, if not nil, names the processes that were still alive a second
-	// after the grace period.
-	Survivors error
 }
 
 // Process is a started subprocess, the leader of its group.
