@@ -190,3 +190,6 @@ func (p *Process) signal(sig syscall.Signal) {
 		_ = syscall.Kill(-p.pid, sig)
 	}
 }
+
+// Pid returns the process's id, which is also its group's.
+func (p *Process) Pid() int { return p.pid }
