@@ -3,82 +3,87 @@ package runner
 import (
 	"context"
 	"errors"
-	"fmt"
-	"strconv"
 	"sync"
 	"sync/atomic"
 	"syscall"
 	"time"
 
+	"github.com/every/every/queue"
 	"github.com/every/every/runner/internal/proc"
 )
-
-// A process is a [proc.Process], or a test's stand-in for one.
-type process interface {
-	Wait() proc.Exit
-	Stop(syscall.Signal)
-}
 
 // An attempt is a run and then its hooks: one process at a time.
 type attempt struct {
 	Run
-	lane  *lane
+	task  *jobTask
 	began reading
+
+	// These are guarded by the job's mu.
+	planBefore plan // as it was before this run took its slot
+	announced  bool // Observer.Starting has been called
+	overran    bool // an OverrunError has been sent
+	finished   bool // only hooks are left
 
 	mu      sync.Mutex // guards the rest
 	current process
-	halt    syscall.Signal // once set, no further process starts
+	signal  syscall.Signal // once set, no further process starts
 }
 
-var (
-	errHalted   = errors.New("stopped before it began")
-	errTerminal = errors.New("the command needs the terminal, and is stopped until it can have it")
-)
+var errStopped = errors.New("stopped before it began")
 
 func (a *attempt) stop(sig syscall.Signal) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	a.halt = sig
+	a.signal = sig
 	if a.current != nil {
 		a.current.Stop(sig)
 	}
 }
 
-func (a *attempt) halted() syscall.Signal {
+// stopSignal returns the signal that the attempt was stopped with, or 0.
+func (a *attempt) stopSignal() syscall.Signal {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	return a.halt
+	return a.signal
 }
 
-// start calls launch, unless the attempt has been stopped.
-func (a *attempt) start(launch func() (process, error)) (_ process, err error) {
+// startProcess calls launch, unless the attempt has been stopped or its streams
+// could not be made. The caller must pass the process to supervise.
+func (j *activeJob) startProcess(a *attempt, streams *wiring, launch func() (process, error)) (process, error) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if a.halt != 0 {
-		return nil, errHalted
+	if a.signal != 0 {
+		return nil, errStopped
 	}
-	a.current, err = launch()
-	return a.current, err
+	if streams.err != nil {
+		return nil, streams.err
+	}
+	p, err := launch()
+	if err != nil {
+		return nil, err
+	}
+	a.current = p
+	j.processes.Add(1)
+	return p, nil
 }
 
 // perform makes one run, from the observer's Starting to the end of its hooks.
-func (s *series) perform(ctx context.Context, a *attempt) {
-	var out Output
-	var err error
-	s.notifyInTurn(ctx, func(o Observer) { out, err = o.Starting(a.Run) })
-	if err == nil {
-		r := s.run(ctx, a, out)
-		s.settle(a, &r)
-		s.notify(func(o Observer) { err = o.Finished(r.Result) })
-		if err == nil && r.Failed() {
-			s.hook(a, &r, out, "failure", s.job.OnFailure)
-		}
-		if err == nil && r.Changed && !r.Stopped {
-			s.hook(a, &r, out, "change", s.job.OnChange)
-		}
-	}
+func (j *activeJob) perform(ctx context.Context, a *attempt) {
+	out, err := j.announce(ctx, a)
 	if err != nil {
-		s.change(func() { s.abort(err) })
+		return
+	}
+	r := j.run(ctx, a, out)
+	j.record(a, &r)
+	j.notify(func(o Observer) { err = o.Finished(r.Result) })
+	if err == nil {
+		j.runHooks(a, &r, out)
+	} else {
+		j.update(func() { j.abort(err) })
+	}
+	j.release(a)
+	if out.Done != nil {
+		j.notify(func(Observer) { out.Done() })
 	}
 }
 
@@ -86,53 +91,80 @@ func (s *series) perform(ctx context.Context, a *attempt) {
 // end gets to do so, with its own status.
 const matchLinger = 100 * time.Millisecond
 
-func (s *series) run(ctx context.Context, a *attempt, out Output) report {
-	r := report{Result: Result{Run: a.Run}}
-	seen := newInspection(s.job, a)
-	streams := wiring{null: s.runner.null}
-	spec := s.spec()
-	spec.Env = s.command.environment(&a.Run, out.Env)
-	spec.Files = streams.forRun(s.job, out, seen)
-
-	p, err := a.start(func() (process, error) {
-		if streams.err != nil {
-			return nil, streams.err
+// run starts the command, and returns when it has ended and its output has been
+// written.
+func (j *activeJob) run(ctx context.Context, a *attempt, out Output) report {
+	var r report
+	seen := newInspection(j.job, a)
+	spec := j.newSpec()
+	var streams wiring
+	var p process
+	start := func() (err error) {
+		spec.Env = withSettings(withRun(j.command.environment(), &a.Run, j.failures()), out.Env)
+		streams = wiring{null: j.runner.null}
+		spec.Files = streams.forRun(j.job, out, seen)
+		p, err = j.startProcess(a, &streams, func() (process, error) { return j.command.start(spec, j.runner.launch) })
+		if err != nil {
+			streams.close()
 		}
-		return s.command.start(spec, s.runner.launch)
-	})
-	s.handOver(ctx)
+		return err
+	}
+
+	err := start()
+	if proc.IsShortage(err) {
+		queue.Started(ctx) // other jobs may need less
+		err = j.retry(err, func() bool { return j.outcome.Reason != 0 }, func() error {
+			a.postpone(j.runner.clocks.read())
+			return start()
+		})
+		r.NeverStarted = proc.IsShortage(err) || errors.Is(err, errStopped)
+	}
+	if !r.NeverStarted {
+		j.started(ctx)
+	}
+	r.Run = a.Run
 	if err != nil {
-		s.notStarted(a, &r, err)
+		j.startFailed(a, &r, err)
+		r.end = j.runner.clocks.read()
 	} else {
+		out.started(p)
 		seen.afterMatch(func() {
-			s.change(func() { s.end(Cancelled) }) // until the run is judged
+			j.update(j.matchFound)
 			time.AfterFunc(matchLinger, func() { p.Stop(syscall.SIGTERM) })
 		})
-		s.supervise(p, &r.Result, func() bool { return a.halted() != 0 || seen.hasMatched() })
+		j.supervise(p, &r.Result, func() bool { return a.stopSignal() != 0 || seen.hasMatched() })
+		r.end = j.runner.clocks.read()
+		streams.close()
 	}
-	r.end = s.runner.clocks.read()
 	r.Duration = r.end.steady.Sub(a.began.steady)
-	streams.close()
 	seen.complete(&r)
 	return r
 }
 
-func (s *series) spec() *proc.Spec {
-	var told sync.Once
-	return &proc.Spec{
-		Dir: s.job.Command.Dir, Umask: s.job.Command.Umask,
-		Terminal: proc.Terminal(s.job.Terminal), Grace: s.job.Grace,
-		Denied: func() { told.Do(func() { s.notice(errTerminal) }) },
-	}
+// postpone moves the run's start to now.
+func (a *attempt) postpone(now reading) {
+	a.Late += now.steady.Sub(a.began.steady)
+	a.Started = now.wall.In(a.Started.Location())
+	a.began = now
 }
 
-func (s *series) notStarted(a *attempt, r *report, err error) {
-	if errors.Is(err, errHalted) {
-		r.Exit, r.Stopped = 128+int(a.halted()), true
-	} else if r.fatal = s.job.Command.checkDir(); r.fatal != nil {
-		r.Exit = StatusError
-	} else {
-		r.Exit, r.Err = StatusError, err
+// startFailed says in r why there was no process.
+func (j *activeJob) startFailed(a *attempt, r *report, err error) {
+	r.Exit = StatusError
+	switch {
+	case r.NeverStarted:
+		r.Stopped = true
+		if errors.Is(err, errStartTimeout) {
+			r.fatal = err
+		}
+	case errors.Is(err, errStopped):
+		r.Exit, r.Stopped = 128+int(a.stopSignal()), true
+	default:
+		r.fatal = j.job.Command.checkDir()
+		if r.fatal != nil {
+			return
+		}
+		r.Err = err
 		if failure, ok := errors.AsType[*StartError](err); ok {
 			r.Exit = failure.Status()
 		}
@@ -141,10 +173,10 @@ func (s *series) notStarted(a *attempt, r *report, err error) {
 
 // supervise waits for p, and says in r how it ended. The job's timeout applies
 // unless p is being stopped anyway.
-func (s *series) supervise(p process, r *Result, stopping func() bool) {
+func (j *activeJob) supervise(p process, r *Result, stopping func() bool) {
 	var overdue atomic.Bool
-	if s.job.Timeout > 0 {
-		timer := time.AfterFunc(s.job.Timeout, func() {
+	if j.job.Timeout > 0 {
+		timer := time.AfterFunc(j.job.Timeout, func() {
 			if !stopping() {
 				overdue.Store(true)
 				p.Stop(syscall.SIGTERM)
@@ -153,49 +185,16 @@ func (s *series) supervise(p process, r *Result, stopping func() bool) {
 		defer timer.Stop()
 	}
 	exit := p.Wait()
+	j.processes.Done()
+	j.runner.retries.resourcesFreed()
+
+	r.Exit = exit.Status
 	switch {
 	case exit.Stopped && overdue.Load():
 		r.Exit, r.TimedOut = StatusTimeout, true
-	case exit.Typed != 0 && s.runner.typed != nil:
-		r.Exit, r.Stopped = exit.Status, true
-		s.runner.typed(exit.Typed)
+	case j.runner.relayTypedKey(exit), exit.Stopped:
+		r.Stopped = true
 	default:
-		r.Exit, r.Stopped = exit.Status, exit.Stopped
+		r.Signal = exit.Signal
 	}
 }
-
-// hook runs line, if there is one, and reports its failure.
-func (s *series) hook(a *attempt, after *report, out Output, occasion, line string) {
-	if line == "" {
-		return
-	}
-	streams := wiring{null: s.runner.null}
-	spec := s.spec()
-	spec.Path, spec.Args = proc.Shell, []string{"sh", "-c", line}
-	spec.Env = s.command.environment(&a.Run, []string{"EVERY_EXIT=" + strconv.Itoa(after.Exit)})
-	both := streams.output(out.Hooks)
-	spec.Files = [3]uintptr{streams.feed(after.Stdout.Reader()), both, both}
-
-	var r Result
-	p, err := a.start(func() (process, error) {
-		if streams.err != nil {
-			return nil, streams.err
-		}
-		return s.runner.launch(spec)
-	})
-	if err == nil {
-		s.supervise(p, &r, func() bool { return a.halted() != 0 })
-	}
-	streams.close()
-	switch {
-	case r.TimedOut:
-		err = errors.New("timed out")
-	case r.Failed():
-		err = fmt.Errorf("exit status %d", r.Exit)
-	case err == nil, errors.Is(err, errHalted):
-		return
-	}
-	s.notice(fmt.Errorf("the on-%s hook failed after run %d: %w", occasion, a.Number, err))
-}
-
-func (s *series) notice(err error) { s.notify(func(o Observer) { o.Notice(err) }) }

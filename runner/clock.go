@@ -59,6 +59,10 @@ type reading struct {
 
 func (r reading) moment() moment { return moment{t: r.steady} }
 
+func (r reading) add(d time.Duration) reading {
+	return reading{wall: r.wall.Add(d), steady: r.steady.Add(d), skew: r.skew}
+}
+
 // since returns how long ago m was: negative if it is to come.
 func (r reading) since(m moment) time.Duration {
 	if m.onWall {

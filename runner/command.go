@@ -7,7 +7,6 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"syscall"
 
 	"github.com/mattn/go-shellwords"
 
@@ -30,6 +29,18 @@ type Command struct {
 	LoadEnv func() []string
 	// Umask, if not nil, replaces ours.
 	Umask *int
+	// Nice, if not nil, replaces our niceness.
+	Nice *int
+	// Limits replace our soft resource limits. Where the system allows neither
+	// these nor Nice, the command gets the nearest that it does.
+	Limits []Limit
+}
+
+// A Limit is a soft limit, as setrlimit(2) takes it.
+type Limit struct {
+	// Resource is one of the system's RLIMIT_ constants.
+	Resource int
+	Soft     uint64
 }
 
 // A StartError says why a program could not be started.
@@ -48,7 +59,7 @@ func (e *StartError) Status() int {
 	switch {
 	case errors.Is(e.Err, proc.ErrNotFound):
 		return StatusNotFound
-	case errors.Is(e.Err, syscall.EAGAIN), errors.Is(e.Err, syscall.EMFILE), errors.Is(e.Err, syscall.ENOMEM):
+	case proc.IsShortage(e.Err):
 		return StatusError
 	}
 	return StatusCannotRun
@@ -99,11 +110,13 @@ func (c *Command) resolve(env []string) (file string, args []string, err error) 
 		args = append(slices.Clip(c.Shell), "-c", strings.Join(c.Words, " "))
 	} else if len(args) == 1 && !c.namesFile(args[0], path) {
 		line := args[0]
-		if args = splitPlain(line); args == nil {
+		args = splitPlain(line)
+		if args == nil {
 			return proc.Shell, []string{"sh", "-c", line}, nil
 		}
 	}
-	if file, err = proc.Find(args[0], path, c.Dir); err == nil {
+	file, err = proc.Find(args[0], path, c.Dir)
+	if err == nil {
 		err = proc.CheckInterpreter(file, c.Dir)
 	}
 	if err != nil {
@@ -145,32 +158,4 @@ const shellWords = " . : [ alias bg bind break builtin caller case cd chdir comm
 
 func isShellWord(word string) bool {
 	return !strings.Contains(word, " ") && strings.Contains(shellWords, " "+word+" ")
-}
-
-// withSettings returns env with settings added. Of two with one name, the later
-// stands.
-func withSettings(env, settings []string) []string {
-	if len(settings) == 0 {
-		return env
-	}
-	name := func(setting string) string {
-		name, _, _ := strings.Cut(setting, "=")
-		return name
-	}
-	last := make(map[string]int, len(settings))
-	for i, setting := range settings {
-		last[name(setting)] = i
-	}
-	merged := make([]string, 0, len(env)+len(last))
-	for _, setting := range env {
-		if _, replaced := last[name(setting)]; !replaced {
-			merged = append(merged, setting)
-		}
-	}
-	for i, setting := range settings {
-		if last[name(setting)] == i {
-			merged = append(merged, setting)
-		}
-	}
-	return merged
 }

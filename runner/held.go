@@ -70,8 +70,10 @@ func (h *holder) grow(stream *Held, p []byte) {
 }
 
 // newChunk starts small if it is the stream's first: most output is short.
-func (h *holder) newChunk(first bool) (chunk []byte) {
-	if chunk, h.spare = h.spare[:0], nil; chunk == nil && !first {
+func (h *holder) newChunk(first bool) []byte {
+	chunk := h.spare[:0]
+	h.spare = nil
+	if chunk == nil && !first {
 		return make([]byte, 0, chunkSize)
 	}
 	return chunk
@@ -84,7 +86,8 @@ func (h *holder) shrink(stream *Held, size int64) {
 		n := min(stream.size-size, int64(len(first)-stream.skip))
 		stream.size -= n
 		stream.cut += n
-		if stream.skip += int(n); stream.skip == len(first) {
+		stream.skip += int(n)
+		if stream.skip == len(first) {
 			h.spare = first
 			stream.chunks, stream.skip = stream.chunks[1:], 0
 		}

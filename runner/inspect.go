@@ -34,7 +34,7 @@ func newInspection(job *Job, a *attempt) *inspection {
 		matched, found := context.WithCancel(context.Background())
 		match := func(line []byte) {
 			// What a run says once the deadline has stopped it comes too late.
-			if rules.UntilMatch.Match(line) && a.halted() == 0 {
+			if rules.UntilMatch.Match(line) && a.stopSignal() == 0 {
 				found()
 			}
 		}

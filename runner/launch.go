@@ -1,67 +1,79 @@
 package runner
 
 import (
-	"slices"
-	"strconv"
 	"sync"
+	"syscall"
 
 	"github.com/every/every/runner/internal/proc"
 )
 
-// A launchable is a job's command, with what can be worked out once for all its
-// runs. None of that is done before the first.
-type launchable struct {
+// A process is a [proc.Process], or a test's stand-in for one.
+type process interface {
+	Pid() int
+	Wait() proc.Exit
+	Stop(syscall.Signal)
+}
+
+// A commandCache holds what can be worked out once for all a job's runs. None of
+// that is done before the first.
+type commandCache struct {
 	job *Job
 
 	mu   sync.Mutex // guards the rest
-	env  []string   // ends with places for the run's own variables
-	file string     // "" until the program has been found
+	env  []string
+	file string // "" until the program has been found
 	args []string
 }
 
-// pagersOff keeps programs that see a terminal from waiting for keys.
-var pagersOff = []string{"PAGER=cat", "GIT_PAGER=cat", "MANPAGER=cat", "SYSTEMD_PAGER=cat", "GH_PAGER=cat", "AWS_PAGER=", "BAT_PAGER="}
-
-// environment returns that of a process of run, with settings laid over it.
-func (l *launchable) environment(run *Run, settings []string) []string {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.env == nil {
-		env := l.job.Command.environment()
-		if l.job.PTY {
-			env = withSettings(env, pagersOff)
-		}
-		l.env = withSettings(env, []string{"EVERY_RUN=", "EVERY_SCHEDULED="})
+// environment returns the variables that all runs share. The caller must not
+// change them.
+func (c *commandCache) environment() []string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.env == nil {
+		c.env = c.job.environment()
 	}
-	own := []string{
-		"EVERY_RUN=" + strconv.Itoa(run.Number),
-		"EVERY_SCHEDULED=" + run.Scheduled.Format("2006-01-02T15:04:05.000000000Z07:00"),
-	}
-	return withSettings(slices.Concat(l.env[:len(l.env)-len(own)], own), settings)
+	return c.env
 }
 
-// start gives spec its program and launches it. Like a shell, it remembers where the
-// program was, and looks again if that fails.
-func (l *launchable) start(spec *proc.Spec, launch func(*proc.Spec) (process, error)) (process, error) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
+// start gives spec its program and launches it. Like a shell, it remembers where
+// the program was, and looks again if it cannot be run from there.
+func (c *commandCache) start(spec *proc.Spec, launch func(*proc.Spec) (process, error)) (process, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
 	for {
-		remembered := l.file != ""
-		var err error
+		remembered := c.file != ""
 		if !remembered {
-			if l.file, l.args, err = l.job.Command.resolve(spec.Env); err != nil {
+			var err error
+			c.file, c.args, err = c.job.Command.resolve(spec.Env)
+			if err != nil {
 				return nil, err
 			}
 		}
-		spec.Path, spec.Args = l.file, l.args
+		spec.Path, spec.Args = c.file, c.args
 		p, err := launch(spec)
 		if err == nil {
 			return p, nil
 		}
-		if l.file = ""; !remembered {
-			return nil, &StartError{l.args[0], err}
+		if proc.IsShortage(err) {
+			return nil, &StartError{c.args[0], err}
+		}
+		c.file = ""
+		if !remembered {
+			return nil, &StartError{c.args[0], err}
 		}
 	}
+}
+
+// newSpec returns what the job's runs and hooks have in common.
+func (j *activeJob) newSpec() *proc.Spec {
+	command := &j.job.Command
+	spec := &proc.Spec{Dir: command.Dir, Umask: command.Umask, Nice: command.Nice, Grace: j.job.Grace, Notice: j.noticeAsync}
+	for _, limit := range command.Limits {
+		spec.Limits = append(spec.Limits, proc.Limit(limit))
+	}
+	j.setTerminal(spec)
+	return spec
 }
 
 func launchProcess(spec *proc.Spec) (process, error) {

@@ -18,6 +18,7 @@ type plan struct {
 	deadlines []moment
 
 	retry   bool // slot is the end of a backoff
+	resumed bool // a pause has ended, which excuses a late single run
 	tooLate bool // since the last run, we have woken too late for a slot
 }
 
@@ -82,7 +83,8 @@ func (p *plan) ready(now reading) bool {
 		if p.tooLate {
 			tolerance = lateLimit // or a job that always waits for a worker would starve
 		}
-		if p.tooLate = now.since(p.due()) > tolerance; p.tooLate {
+		p.tooLate = now.since(p.due()) > tolerance
+		if p.tooLate {
 			p.skipTo(next)
 			return false
 		}
@@ -92,15 +94,39 @@ func (p *plan) ready(now reading) bool {
 
 // dropped reports whether a single run is too late to happen.
 func (p *plan) dropped(now reading) bool {
-	return p.Kind == Once && p.CatchUp == CatchUpNone && now.since(p.due()) > lateLimit
+	return p.Kind == Once && p.CatchUp == CatchUpNone && !p.resumed && now.since(p.due()) > lateLimit
 }
 
 // skipOverrun gives up, if the policy says so, the slots that a run outlasted.
 func (p *plan) skipOverrun(now reading) {
-	if p.CatchUp == CatchUpNone && p.hasSlots() && now.since(p.due()) > 0 {
-		p.toLatestSlot(now)
+	if p.CatchUp == CatchUpNone {
+		p.skipPast(now)
+	}
+}
+
+// resume gives up the slots that passed during a pause.
+func (p *plan) resume(now reading) {
+	p.resumed = p.resumed || now.since(p.due()) > 0
+	p.skipPast(now)
+}
+
+// skipPast gives up every slot that was due before now.
+func (p *plan) skipPast(now reading) {
+	if p.hasSlots() && now.since(p.due()) > 0 {
+		p.toLatestSlot(now.add(-1))
 		p.skipTo(p.following(p.slot, now))
 	}
+}
+
+// missedBy returns how many slots will have been given up since the last run, if
+// there is no other. Those from the deadline on do not count.
+func (p *plan) missedBy(now reading) int {
+	for _, deadline := range p.deadlines {
+		now = now.add(-max(now.since(deadline), 0))
+	}
+	final := *p
+	final.skipPast(now)
+	return final.missed
 }
 
 func (p *plan) skipTo(slot moment) {

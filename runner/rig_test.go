@@ -93,6 +93,8 @@ type fakeProcess struct {
 	stopped chan syscall.Signal
 }
 
+func (p *fakeProcess) Pid() int { return 1 }
+
 func (p *fakeProcess) Wait() proc.Exit {
 	select {
 	case <-p.ends.C:
@@ -121,6 +123,9 @@ func launchFake(spec *proc.Spec) (process, error) {
 		if value, ok := strings.CutPrefix(setting, "EVERY_RUN="); ok {
 			number, _ = strconv.Atoi(value)
 		}
+	}
+	if spec.Args[1] == "-c" {
+		number = 2 // a hook's line is one such word
 	}
 	takes, status, _ := strings.Cut(spec.Args[min(number, len(spec.Args)-1)], ":")
 	d, err := time.ParseDuration(takes)

@@ -1,13 +1,14 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"syscall"
-	"time"
 
 	"github.com/every/every/queue"
 	"github.com/every/every/runner/internal/proc"
@@ -30,20 +31,21 @@ type Config struct {
 // A Runner holds jobs on one pool. Its methods may be called at the same time,
 // and from an [Observer]; Close is the exception to both.
 type Runner struct {
-	pool   *queue.Pool
-	clocks *clocks
-	null   *os.File
-	typed  func(syscall.Signal)
-	launch func(*proc.Spec) (process, error)
-	live   sync.WaitGroup
-	added  atomic.Uint64
-	kept   atomic.Pointer[func(*Job) bool] // nil until a shutdown
+	pool    *queue.Pool
+	endings *queue.Pool // for Observer.Ended, which must not wait for a worker
+	retries *retryQueue
+	clocks  *clocks
+	null    *os.File
+	typed   func(syscall.Signal)
+	launch  func(*proc.Spec) (process, error)
+	live    sync.WaitGroup
+	added   atomic.Uint64
 
-	mu     sync.Mutex // guards the rest; taken after a series' mu
-	series map[*series]struct{}
-	alarms *queue.Pool // for deadlines, which must not wait for a worker
-	ending []*series   // ended from outside, and yet to tell their observers
-	closed bool
+	mu        sync.Mutex // guards the rest; taken after a job's mu
+	jobs      map[*activeJob]struct{}
+	alarms    *queue.Pool       // for deadlines, which must not wait for a worker
+	shutdowns []func(*Job) bool // the argument of each call of Shutdown
+	closed    bool
 }
 
 // New returns a runner with no jobs. It must be closed.
@@ -51,24 +53,28 @@ func New(config Config) (*Runner, error) {
 	if config.Clock == nil {
 		config.Clock = queue.SystemClock()
 	}
-	null, err := os.OpenFile(os.DevNull, os.O_RDWR, 0)
-	if err != nil {
-		return nil, err
+	r := &Runner{
+		retries: newRetryQueue(),
+		clocks:  newClocks(config.Clock),
+		typed:   config.Typed,
+		launch:  launchProcess,
+		jobs:    map[*activeJob]struct{}{},
 	}
-	pool, err := queue.New(queue.Config{Workers: config.Workers, Ordered: config.Ordered, Clock: config.Clock})
-	if err != nil {
-		null.Close()
+	var nullErr, poolErr, endingsErr error
+	r.null, nullErr = os.OpenFile(os.DevNull, os.O_RDWR, 0)
+	r.pool, poolErr = queue.New(queue.Config{Workers: config.Workers, Ordered: config.Ordered, Clock: config.Clock})
+	r.endings, endingsErr = queue.New(queue.Config{Ordered: true, Clock: queue.GoClock()})
+	if err := cmp.Or(nullErr, poolErr, endingsErr); err != nil {
+		r.Close()
 		return nil, err
 	}
 	proc.AdoptOrphans()
-	return &Runner{
-		pool: pool, clocks: newClocks(config.Clock), null: null, typed: config.Typed,
-		launch: launchProcess, series: map[*series]struct{}{},
-	}, nil
+	return r, nil
 }
 
 // Add starts jobs, all as of one instant, or none if one is not valid. Their
-// observers may be called before it returns.
+// observers may be called before it returns. A job that an earlier Shutdown or
+// Interrupt would have cancelled ends at once as [Cancelled], with no run.
 func (r *Runner) Add(jobs ...*Job) ([]*Handle, error) {
 	for _, job := range jobs {
 		if err := job.validate(); err != nil {
@@ -78,22 +84,39 @@ func (r *Runner) Add(jobs ...*Job) ([]*Handle, error) {
 	now := r.clocks.read()
 	handles := make([]*Handle, len(jobs))
 	for i, job := range jobs {
-		s := &series{runner: r, job: job, observer: job.Observer, plan: newPlan(job, now), progress: job.Progress, busy: 1}
-		s.command.job, s.rank = job, r.added.Add(1)
-		if s.observer == nil {
-			s.observer = noObserver{}
-		}
-		handles[i] = &Handle{s}
+		handles[i] = &Handle{r.newActiveJob(job, now)}
 	}
 	if !r.remember(handles) {
 		return nil, errors.New("runner: closed")
 	}
 	for _, h := range handles {
-		h.series.begin(now)
+		if h.Job().Added != nil {
+			h.Job().Added(h)
+		}
+		h.active.begin(now)
 	}
 	return handles, nil
 }
 
+func (r *Runner) newActiveJob(job *Job, now reading) *activeJob {
+	j := &activeJob{
+		runner:   r,
+		job:      job,
+		command:  commandCache{job: job},
+		observer: job.Observer,
+		plan:     newPlan(job, now),
+		progress: job.Progress,
+		rank:     r.added.Add(1),
+		paused:   job.Paused,
+		busy:     1,
+	}
+	if j.observer == nil {
+		j.observer = noObserver{}
+	}
+	return j
+}
+
+// remember lists new jobs, unless the runner is closed.
 func (r *Runner) remember(handles []*Handle) bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -102,15 +125,15 @@ func (r *Runner) remember(handles []*Handle) bool {
 	}
 	r.live.Add(len(handles))
 	for _, h := range handles {
-		r.series[h.series] = struct{}{}
+		r.jobs[h.active] = struct{}{}
 	}
 	return true
 }
 
-func (r *Runner) forget(s *series) {
+func (r *Runner) forget(j *activeJob) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	delete(r.series, s)
+	delete(r.jobs, j)
 	r.live.Done()
 }
 
@@ -118,17 +141,18 @@ func (r *Runner) forget(s *series) {
 func (r *Runner) Jobs() []*Handle {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	handles := make([]*Handle, 0, len(r.series))
-	for s := range r.series {
-		handles = append(handles, &Handle{s})
+	handles := make([]*Handle, 0, len(r.jobs))
+	for j := range r.jobs {
+		handles = append(handles, &Handle{j})
 	}
 	return handles
 }
 
-// Shutdown cancels, all at one instant, every job that keep does not accept. A
-// nil keep accepts none. Runs in progress are left to finish.
+// Shutdown cancels, all at one instant, every job that keep does not accept, and
+// any such job that is added later. A nil keep accepts none. Runs in progress are
+// left to finish.
 func (r *Runner) Shutdown(keep func(*Job) bool) {
-	r.kept.Store(&keep)
+	r.addShutdown(keep)
 	for _, h := range r.Jobs() {
 		if r.cancels(h.Job()) {
 			h.Cancel()
@@ -136,18 +160,27 @@ func (r *Runner) Shutdown(keep func(*Job) bool) {
 	}
 }
 
-func (r *Runner) cancels(job *Job) bool {
-	keep := r.kept.Load()
-	return keep != nil && (*keep == nil || !(*keep)(job))
-}
-
-// Interrupt cancels every job at one instant, and then stops their runs as
+// Interrupt is Shutdown(nil), and then stops the runs in progress as
 // [Handle.Interrupt] does.
 func (r *Runner) Interrupt(sig syscall.Signal) {
-	r.kept.Store(new(func(*Job) bool))
+	r.addShutdown(nil)
 	for _, h := range r.Jobs() {
 		h.Interrupt(sig)
 	}
+}
+
+func (r *Runner) addShutdown(keep func(*Job) bool) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.shutdowns = append(r.shutdowns, keep)
+}
+
+// cancels reports whether any shutdown so far applies to job.
+func (r *Runner) cancels(job *Job) bool {
+	r.mu.Lock()
+	shutdowns := r.shutdowns
+	r.mu.Unlock()
+	return slices.ContainsFunc(shutdowns, func(keep func(*Job) bool) bool { return keep == nil || !keep(job) })
 }
 
 // Close waits for every job to end, and frees what the runner holds.
@@ -156,111 +189,11 @@ func (r *Runner) Close() {
 	r.closed = true
 	r.mu.Unlock()
 	r.live.Wait()
-	for _, pool := range []*queue.Pool{r.pool, r.alarms} {
+	for _, pool := range []*queue.Pool{r.pool, r.endings, r.alarms} {
 		if pool != nil {
 			pool.ShutdownNow()
 			_ = pool.AwaitTermination(context.Background()) // fails only with its context
 		}
 	}
 	r.null.Close()
-}
-
-// alarm calls f at the given moment, even if every worker is busy.
-func (r *Runner) alarm(at moment, f func()) (_ *queue.Task, err error) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.alarms == nil {
-		if r.alarms, err = queue.New(queue.Config{Workers: 1, Clock: r.clocks.source}); err != nil {
-			return nil, err
-		}
-	}
-	return r.alarms.Repeat(r.clocks.due(at), func(context.Context) (queue.Due, error) {
-		f()
-		return queue.Due{}, queue.ErrDone
-	})
-}
-
-// finishLater has s finished on another goroutine: one for all that end together.
-func (r *Runner) finishLater(s *series) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.ending = append(r.ending, s); len(r.ending) > 1 {
-		return
-	}
-	go func() {
-		r.mu.Lock()
-		batch := r.ending
-		r.ending = nil
-		r.mu.Unlock()
-		for _, s := range batch {
-			s.finish()
-		}
-	}()
-}
-
-// Suspend stops every run of every Runner and takes back the terminal, calls
-// meanwhile, and then lets them go on.
-func Suspend(meanwhile func()) { proc.Suspend(meanwhile) }
-
-// A Handle controls one job. Its methods return at once, and do nothing once
-// the job has ended.
-type Handle struct{ series *series }
-
-// Job returns the job as it was added.
-func (h *Handle) Job() *Job { return h.series.job }
-
-// Running reports whether a run, or one of its hooks, is in progress.
-func (h *Handle) Running() bool {
-	h.series.mu.Lock()
-	defer h.series.mu.Unlock()
-	return len(h.series.running) > 0
-}
-
-// Cancel ends the job once the runs in progress and their hooks have finished.
-func (h *Handle) Cancel() {
-	s := h.series
-	s.change(func() { s.end(Cancelled) })
-}
-
-// Interrupt cancels the job and sends sig to the process group of each run in
-// progress. Once the command has gone the rest of its group gets SIGTERM, and
-// what is alive after [Job.Grace] gets SIGKILL.
-func (h *Handle) Interrupt(sig syscall.Signal) {
-	s := h.series
-	s.change(func() {
-		s.end(Cancelled)
-		s.stopRuns(sig, nil)
-	})
-}
-
-// RunNow asks for a run as soon as there is room for one. It counts like any
-// other, but does not move a fixed rate or a calendar.
-func (h *Handle) RunNow() { h.adjust(func(s *series) { s.extra = true }) }
-
-// Pause holds back due runs, or lets them go on. Deadlines pass regardless.
-func (h *Handle) Pause(paused bool) { h.adjust(func(s *series) { s.paused = paused }) }
-
-// SetInterval changes a fixed rate or delay, starting with the wait in progress.
-func (h *Handle) SetInterval(d time.Duration) {
-	h.adjust(func(s *series) { s.plan.setInterval(max(d, 0), s.runner.clocks.read()) })
-}
-
-// SetRank sets the job's place among jobs that are due together: lower goes
-// first. Until then, ranks count from 1 in the order that jobs were added.
-func (h *Handle) SetRank(rank uint64) {
-	s := h.series
-	s.change(func() {
-		s.rank = rank
-		for _, l := range s.lanes() {
-			l.task.SetRank(rank)
-		}
-	})
-}
-
-func (h *Handle) adjust(f func(*series)) {
-	s := h.series
-	s.change(func() {
-		f(s)
-		s.wake()
-	})
 }

@@ -1,0 +1,110 @@
+package runner
+
+import (
+	"errors"
+	"sync/atomic"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/every/every/runner/internal/proc"
+)
+
+// failStarts makes each start fail with errno while short reports true, and
+// returns the number of starts tried.
+func (r *rig) failStarts(errno syscall.Errno, short func(*proc.Spec) bool) *atomic.Int64 {
+	var tries atomic.Int64
+	r.runner.launch = func(spec *proc.Spec) (process, error) {
+		tries.Add(1)
+		if short(spec) {
+			return nil, errno
+		}
+		return launchFake(spec)
+	}
+	return &tries
+}
+
+func always(*proc.Spec) bool { return true }
+
+func TestARunIsPutOffUntilThereIsRoom(t *testing.T) {
+	for _, errno := range []syscall.Errno{syscall.EAGAIN, syscall.EMFILE, syscall.ENFILE, syscall.ENOMEM} {
+		inFakeTime(t, Config{}, func(r *rig) {
+			r.failStarts(errno, func(*proc.Spec) bool { return r.clock.Elapsed() < 5*sec })
+			job := everySecond("100ms", 2)
+			job.Timeout = sec
+			rec := r.finish(job)
+			r.endedWith(rec, Completed, 0)
+			equal(r, "the number of starts", len(rec.starts), 2)
+			equal(r, "the number of notices", len(rec.notices), 1)
+			each(r, "Duration", rec.results, func(r Result) time.Duration { return r.Duration }, 100*ms, 100*ms)
+			first := rec.results[0]
+			equal(r, "whole seconds late", first.Late.Truncate(sec), 5*sec)
+			equal(r, "the start", first.Started.Sub(first.Scheduled), first.Late)
+		})
+	}
+}
+
+func TestManyRunsThatArePutOffShareOneBackOff(t *testing.T) {
+	inFakeTime(t, Config{Ordered: true}, func(r *rig) {
+		tries := r.failStarts(syscall.EMFILE, func(*proc.Spec) bool { return r.clock.Elapsed() < 100*sec })
+		var jobs []*recorder
+		for range 100 {
+			jobs = append(jobs, r.start(Job{Command: script("1s")}))
+		}
+		notices := 0
+		for _, rec := range jobs {
+			r.endedWith(rec, Completed, 0)
+			notices += len(rec.notices)
+		}
+		equal(r, "the number of notices", notices, 1)
+		if tries.Load() > 320 || r.clock.Elapsed() > 103*sec {
+			r.Errorf("%d tries, ending at %v", tries.Load(), r.clock.Elapsed())
+		}
+	})
+}
+
+func TestWhatEndsTheWaitForRoom(t *testing.T) {
+	for name, c := range map[string]struct {
+		job    Job
+		act    func(*Handle)
+		reason Reason
+		status int
+		at     time.Duration
+	}{
+		"deadline":        {Job{Rules: Rules{For: new(3 * sec)}}, nil, NeverRan, 124, 3*sec + deadlineSlack},
+		"goal's deadline": {Job{Rules: Rules{For: new(3 * sec), UntilSuccess: true}}, nil, OutOfTime, 124, 3 * sec},
+		"StartTimeout":    {Job{StartTimeout: 10 * sec}, nil, Aborted, 125, 10 * sec},
+		"Cancel":          {Job{}, (*Handle).Cancel, Cancelled, 125, 2 * sec},
+		"Interrupt":       {Job{}, func(h *Handle) { h.Interrupt(syscall.SIGINT) }, Cancelled, 125, 2 * sec},
+	} {
+		t.Run(name, func(t *testing.T) {
+			inFakeTime(t, Config{}, func(r *rig) {
+				r.failStarts(syscall.EAGAIN, always)
+				start := r.clock.Now()
+				c.job.Command = script("1s")
+				rec := r.start(c.job)
+				if c.act != nil {
+					time.Sleep(2 * sec)
+					c.act(rec.Handle)
+				}
+				r.endedWith(rec, c.reason, c.status)
+				equal(r, "the end", rec.endedAt, c.at)
+				equal(r, "the last run", rec.outcome.Run, 0)
+				equal(r, "the cause is given", errors.Is(rec.outcome.Err, syscall.EAGAIN), c.reason == Aborted)
+				each(r, "NeverStarted", rec.results, func(r Result) bool { return r.NeverStarted && !r.Failed() }, true)
+				progress := rec.State().Progress
+				equal(r, "the run is still owed", progress.Runs == 0 && progress.Next.Equal(start), true)
+			})
+		})
+	}
+}
+
+func TestAHookIsPutOffToo(t *testing.T) {
+	inFakeTime(t, Config{}, func(r *rig) {
+		r.failStarts(syscall.EAGAIN, func(spec *proc.Spec) bool { return spec.Args[0] == "sh" && r.clock.Elapsed() < 5*sec })
+		rec := r.finish(Job{Command: script("1s:3"), OnFailure: "10s"})
+		r.endedWith(rec, Completed, 3)
+		equal(r, "the number of notices", len(rec.notices), 1)
+		equal(r, "the end, in whole seconds", rec.endedAt.Truncate(sec), 15*sec)
+	})
+}
