@@ -12,13 +12,14 @@ UNITDIR ?= $(DATADIR)/systemd/user
 
 # Go takes the version from git. Set VERSION only for a copy that has no .git.
 VERSION =
-BUILD = CGO_ENABLED=0 $(GO) build -buildvcs=auto -trimpath \
+# The tag leaves out urfave/cli's Markdown writer, which slows every start.
+BUILD = CGO_ENABLED=0 $(GO) build -buildvcs=auto -trimpath -tags urfave_cli_no_docs \
 	-ldflags '-s -w -X github.com/every/every/cli.version=$(VERSION)'
 
 PLATFORMS = linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 freebsd/amd64 freebsd/arm64
-LINKS = watch at atq atrm
+LINKS = watch at atq atrm batch
 
-.PHONY: build test lint bench install uninstall install-links uninstall-links dist clean
+.PHONY: build generate test stress lint bench install uninstall install-links uninstall-links dist clean
 
 build:
 	$(BUILD) -o every .
@@ -26,8 +27,15 @@ build:
 every: go.mod go.sum $(shell find . -name '*.go' ! -name '*_test.go') $(wildcard man/every.* completions/every.*)
 	$(BUILD) -o every .
 
+# Writes the completion scripts from the table of commands.
+generate:
+	$(GO) run ./cli/internal/gen completions
+
 test:
 	$(GO) test ./...
+
+stress:
+	$(GO) test -tags stress -count 1 -timeout 0 -v ./cli/internal/e2e/stress
 
 lint:
 	$(GO) run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0 run

@@ -7,6 +7,7 @@ umask 022
 platforms=$1
 shift
 nfpm=github.com/goreleaser/nfpm/v2/cmd/nfpm@v2.48.0
+export MAINTAINER="${MAINTAINER:-Unset Maintainer <unset@localhost>}"
 
 rm -rf dist
 mkdir -p dist/work
@@ -24,6 +25,8 @@ case $version in
     exit 1
     ;;
 esac
+# To dpkg, it is ~ that puts a version before its release.
+deb_version=$(echo "$version" | tr - '~')
 
 case $(tar --version) in
 *GNU*) owner='--owner=0 --group=0' ;;
@@ -37,6 +40,7 @@ for platform in $platforms; do
     echo "$name"
     mkdir "$folder" "$folder/man" "$folder/completions"
     GOOS=$os GOARCH=$arch "$@" -o "$folder/every" .
+    sh packaging/licenses.sh "$folder/every" >"$folder/THIRD-PARTY-LICENSES"
     install -m 644 man/every.* "$folder/man"
     install -m 644 completions/every.* "$folder/completions"
     case $os in
@@ -47,10 +51,10 @@ for platform in $platforms; do
     COPYFILE_DISABLE=1 tar -czf "dist/$name.tar.gz" $owner --numeric-owner -C dist/work "$name"
 
     [ "$os" = linux ] || continue
-    gzip -9n "$folder"/man/*
+    sh packaging/changelog.sh "$deb_version" "$MAINTAINER" >"$folder/changelog"
+    gzip -9n "$folder"/man/* "$folder/changelog" "$folder/THIRD-PARTY-LICENSES"
     sh packaging/unit.sh /usr/bin/every >"$folder/every.service"
-    # To dpkg, it is ~ that puts a version before its release.
-    FOLDER=$folder ARCH=$arch DEB_VERSION=$(echo "$version" | tr - '~') \
+    FOLDER=$folder ARCH=$arch DEB_VERSION=$deb_version \
         "$GO" run $nfpm package --config packaging/nfpm.yaml --target "dist/every_${version}_$arch.deb"
 done
 

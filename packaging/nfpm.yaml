@@ -20,3 +20,7 @@ contents:
   - {expand: true, src: "${FOLDER}/completions/every.zsh", dst: /usr/share/zsh/vendor-completions/_every}
   - {expand: true, src: "${FOLDER}/completions/every.fish", dst: /usr/share/fish/vendor_completions.d/every.fish}
   - {expand: true, src: "${FOLDER}/every.service", dst: /usr/lib/systemd/user/every.service}
+  - {expand: true, src: "${FOLDER}/THIRD-PARTY-LICENSES.gz", dst: /usr/share/doc/every/THIRD-PARTY-LICENSES.gz}
+  - {expand: true, src: "${FOLDER}/changelog.gz", dst: /usr/share/doc/every/changelog.gz}
+  - {src: packaging/copyright, dst: /usr/share/doc/every/copyright}
+  - {src: packaging/lintian-overrides, dst: /usr/share/lintian/overrides/every}

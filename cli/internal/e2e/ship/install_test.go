@@ -85,7 +85,7 @@ func TestInstallAndUninstall(t *testing.T) {
 
 	in.make("install-links", true)
 	in.make("install-links", true)
-	in.wantFiles(installed("bin/watch", "bin/at", "bin/atq", "bin/atrm")...)
+	in.wantFiles(installed("bin/watch", "bin/at", "bin/atq", "bin/atrm", "bin/batch")...)
 	if got := run(t, exec.Command(in.path("bin/watch"), "-q1", "-n0", "echo", "hi")); got != (result{stdout: "hi\nhi\n"}) {
 		t.Errorf("the link: %+v", got)
 	}
