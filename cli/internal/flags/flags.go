@@ -1,6 +1,5 @@
 // Package flags reads options as GNU programs do. It cuts a command line into
-// settings and operands, and leaves it to urfave/cli to bind the settings and
-// to suggest near misses.
+// settings and operands, and applies the settings by a table of options.
 package flags
 
 import (
@@ -19,6 +18,8 @@ type Option[T any] struct {
 	Short rune
 	// Value names the option's value in the help; a switch has none.
 	Value string
+	// Kind says what a shell can offer for the value.
+	Kind Kind
 	// Optional says that the value is only taken when attached: --diff=line.
 	Optional bool
 	// Choices, if any, are the values allowed.
@@ -32,60 +33,116 @@ type Option[T any] struct {
 	// Group begins a new group in the help.
 	Group string
 	Help  string
-	Set   func(target *T, value string) error
+	// Common puts the option in the short help, and Hidden keeps it out of both.
+	Common, Hidden bool
+	// Set is nil if the option's presence is all that matters.
+	Set func(target *T, value string) error
 }
 
-// A Grammar is the options of one command.
-type Grammar[T any] struct {
+// A Kind is what a value or an operand stands for, as far as a shell can complete it.
+type Kind string
+
+// The kinds. Text has no completion.
+const (
+	Text     Kind = ""
+	File     Kind = "file"
+	Folder   Kind = "folder"
+	Zone     Kind = "zone"
+	Program  Kind = "program"  // one word that names a program, or a line for a shell
+	Calendar Kind = "calendar" // a cron expression or a phrase
+	Job      Kind = "job"      // the id or the name of a detached job
+	Command  Kind = "command"  // a program and its arguments
+	Schedule Kind = "schedule" // an interval or a calendar, and then a Command
+	Time     Kind = "time"     // the words of a time, and then "--" and a Command
+	Topic    Kind = "topic"    // the name of a subcommand
+)
+
+// Info describes an [Option], for the help and the completions.
+type Info struct {
+	Name, Alias      string
+	Short            rune
+	Value            string
+	Kind             Kind
+	Choices          []string
+	Group, Help      string
+	Optional, Common bool
+	Hidden           bool
+}
+
+// Synopsis returns the option as the help shows it, such as "-c, --count N".
+func (o Info) Synopsis() string {
+	text := Dashed(o.Name)
+	switch {
+	case len(o.Name) == 1:
+	case o.Short != 0:
+		text = "-" + string(o.Short) + ", " + text
+	default:
+		text = "    " + text
+	}
+	switch {
+	case o.Optional:
+		return text + "[=" + o.Value + "]"
+	case o.Value != "":
+		return text + " " + o.Value
+	}
+	return text
+}
+
+// Embed returns options as rows of a table for a T, which holds their target.
+func Embed[T, Part any](options []Option[Part], part func(*T) *Part) []Option[T] {
+	rows := make([]Option[T], len(options))
+	for i, o := range options {
+		rows[i] = Option[T]{
+			Name: o.Name, Alias: o.Alias, Short: o.Short, Value: o.Value, Kind: o.Kind, Optional: o.Optional, Choices: o.Choices,
+			Single: o.Single, MistakenFor: o.MistakenFor, Group: o.Group, Help: o.Help, Common: o.Common, Hidden: o.Hidden,
+		}
+		if set := o.Set; set != nil {
+			rows[i].Set = func(target *T, value string) error { return set(part(target), value) }
+		}
+	}
+	return rows
+}
+
+// A Table is the options of one command.
+type Table[T any] struct {
 	// Command is what users type before the options, such as "every list".
 	Command string
-	// Intro and Outro stand before and after the options in the help.
-	Intro, Outro string
-	Options      []Option[T]
+	Options []Option[T]
 	// Getopt follows getopt_long to the letter: a unique prefix of a long name
 	// will do, and all that follows a letter with a value is that value.
 	Getopt bool
 }
 
-// A Setting is one use of an option.
-type Setting struct {
-	Name, Value string
-	// Label, if set, is what to call the option in a message.
-	Label string
-}
-
-func (s Setting) String() string {
-	if s.Label != "" {
-		return s.Label
+// Info describes the table's options, in order.
+func (t *Table[T]) Info() []Info {
+	all := make([]Info, len(t.Options))
+	for i, o := range t.Options {
+		all[i] = Info{
+			Name: o.Name, Alias: o.Alias, Short: o.Short, Value: o.Value, Kind: o.Kind, Choices: o.Choices,
+			Group: o.Group, Help: o.Help, Optional: o.Optional, Common: o.Common, Hidden: o.Hidden,
+		}
 	}
-	return dashed(s.Name)
-}
-
-func dashed(name string) string {
-	if len(name) == 1 {
-		return "-" + name
-	}
-	return "--" + name
+	return all
 }
 
 // Apply sets the target's fields, in order.
-func (g *Grammar[T]) Apply(target *T, settings []Setting) error {
-	for i := range settings {
-		if err := g.apply(target, settings[:i+1]); err != nil {
+func (t *Table[T]) Apply(target *T, settings Settings) error {
+	for i, setting := range settings {
+		if err := t.Set(target, setting, settings[:i]); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// apply applies the last of settings.
-func (g *Grammar[T]) apply(target *T, settings []Setting) error {
-	s := settings[len(settings)-1]
-	option := g.named(s.Name)
+// Set applies one setting, which comes after the earlier ones.
+func (t *Table[T]) Set(target *T, s Setting, earlier Settings) error {
+	option := t.named(s.Name)
+	differs := func(other Setting) bool { return other.Name == s.Name && other.Value != s.Value }
 	switch {
 	case option == nil:
-		return g.unknown(dashed(s.Name))
-	case option.Single && slices.ContainsFunc(settings, func(o Setting) bool { return o.Name == s.Name && o.Value != s.Value }):
+		return t.unknown(Dashed(s.Name))
+	case option.Single && slices.ContainsFunc(earlier, differs):
 		return fmt.Errorf("%s can be given only once", s)
 	case option.Choices != nil && (s.Value != "" || !option.Optional):
 		value := strings.ToLower(strings.TrimSpace(s.Value))
@@ -94,20 +151,23 @@ func (g *Grammar[T]) apply(target *T, settings []Setting) error {
 		}
 		s.Value = value
 	}
+	if option.Set == nil {
+		return nil
+	}
 	if err := option.Set(target, s.Value); err != nil {
 		return fmt.Errorf("%s: %w", s, err)
 	}
 	return nil
 }
 
-func (g *Grammar[T]) named(name string) *Option[T] {
-	return g.find(func(o *Option[T]) bool { return o.Name == name || name != "" && o.Alias == name })
+func (t *Table[T]) named(name string) *Option[T] {
+	return t.find(func(o *Option[T]) bool { return o.Name == name || name != "" && o.Alias == name })
 }
 
-func (g *Grammar[T]) find(match func(*Option[T]) bool) *Option[T] {
-	for i := range g.Options {
-		if match(&g.Options[i]) {
-			return &g.Options[i]
+func (t *Table[T]) find(match func(*Option[T]) bool) *Option[T] {
+	for i := range t.Options {
+		if match(&t.Options[i]) {
+			return &t.Options[i]
 		}
 	}
 	return nil

@@ -2,16 +2,31 @@ package flags
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/every/every/cli/internal/problem"
 )
 
-// Scan reads options up to the first operand or "--". The rest begins with that
-// word. A negative number is an operand.
-func (g *Grammar[T]) Scan(args []string) (settings []Setting, rest []string, err error) {
-	s := scanner[T]{Grammar: g, rest: args}
+// A Line is a command line, cut into its parts.
+type Line struct {
+	Settings Settings
+	// Operands are the words that stood among the options.
+	Operands []string
+	// Rest is the words after the last option, with the "--" before them if
+	// there was one.
+	Rest []string
+}
+
+// Args returns all the words that are not options, without the "--".
+func (l Line) Args() []string { return slices.Concat(l.Operands, Operands(l.Rest)) }
+
+// Scan reads options up to the first operand or "--", with which Rest begins. A
+// negative number is an operand.
+func (t *Table[T]) Scan(args []string) (Line, error) {
+	s := scanner[T]{Table: t, rest: args}
+	var err error
 	for len(s.rest) > 0 && isOption(s.rest[0]) && err == nil {
 		word := s.rest[0]
 		s.rest = s.rest[1:]
@@ -21,24 +36,26 @@ func (g *Grammar[T]) Scan(args []string) (settings []Setting, rest []string, err
 			err = s.bundle(word[1:])
 		}
 	}
-	return s.settings, s.rest, err
+	return Line{Settings: s.settings, Rest: s.rest}, err
 }
 
-// ScanAll reads options on both sides of operands, up to "--". The rest is empty
-// or begins with that word.
-func (g *Grammar[T]) ScanAll(args []string) (settings []Setting, operands, rest []string, err error) {
-	for rest = args; ; rest = rest[1:] {
-		var more []Setting
-		more, rest, err = g.Scan(rest)
-		settings = append(settings, more...)
-		if err != nil || len(rest) == 0 || rest[0] == "--" {
-			return settings, operands, rest, err
+// ScanAll reads options on both sides of operands, up to "--". Rest is empty or
+// begins with that word.
+func (t *Table[T]) ScanAll(args []string) (Line, error) {
+	var all Line
+	for {
+		part, err := t.Scan(args)
+		all.Settings = append(all.Settings, part.Settings...)
+		if err != nil || len(part.Rest) == 0 || part.Rest[0] == "--" {
+			all.Rest = part.Rest
+			return all, err
 		}
-		operands = append(operands, rest[0])
+		all.Operands = append(all.Operands, part.Rest[0])
+		args = part.Rest[1:]
 	}
 }
 
-// Operands returns what Scan left, without a leading "--".
+// Operands returns the Rest of a [Line] without a leading "--".
 func Operands(rest []string) []string {
 	if len(rest) > 0 && rest[0] == "--" {
 		return rest[1:]
@@ -51,8 +68,8 @@ func isOption(word string) bool {
 }
 
 type scanner[T any] struct {
-	*Grammar[T]
-	settings []Setting
+	*Table[T]
+	settings Settings
 	rest     []string
 }
 
@@ -89,7 +106,8 @@ func (s *scanner[T]) longOption(name string) (*Option[T], error) {
 
 // bundle reads the letters of one word, such as "qc3".
 func (s *scanner[T]) bundle(word string) error {
-	if name, _, _ := strings.Cut(word, "="); !s.Getopt && len(name) > 2 && s.named(name) != nil {
+	name, _, _ := strings.Cut(word, "=")
+	if !s.Getopt && len(name) > 2 && s.named(name) != nil {
 		return s.unknown("-" + name) // -count 3, which would be -c ount
 	}
 	for letters := word; letters != ""; {
@@ -122,4 +140,11 @@ func (s *scanner[T]) add(option *Option[T], label, value string, attached bool) 
 	}
 	s.settings = append(s.settings, Setting{option.Name, value, label})
 	return nil
+}
+
+func (o *Option[T]) placeholder() string {
+	if o.Choices != nil {
+		return strings.Join(o.Choices, "|")
+	}
+	return o.Value
 }

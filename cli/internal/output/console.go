@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"strconv"
 	"strings"
@@ -68,7 +67,7 @@ func IsTerminal(w io.Writer) bool {
 }
 
 // SetColor takes the value of --color.
-func (c *Console) SetColor(when string) { c.color = when }
+func (c *Console) SetColor(when string) { c.color = strings.ToLower(strings.TrimSpace(when)) }
 
 // Colors reports whether our words have colour on w.
 func (c *Console) Colors(w io.Writer) bool {
@@ -99,10 +98,7 @@ func (c *Console) breakOff(cause error, lost bool) {
 }
 
 func (c *Console) writeFailed(err error) {
-	if failure, ok := errors.AsType[*fs.PathError](err); ok {
-		err = failure.Err
-	}
-	c.breakOff(fmt.Errorf("cannot write the output: %w", err), true)
+	c.breakOff(fmt.Errorf("cannot write the output: %w", problem.Cause(err)), true)
 }
 
 // Broken is closed once stdout can take no more.
@@ -125,6 +121,17 @@ func (c *Console) Print(text string) {
 	stdout.write(nil, []byte(text))
 }
 
+// Stdout returns [Console.Print] as a writer, which fails once output has been lost.
+func (c *Console) Stdout() io.Writer { return stdoutWriter{c} }
+
+type stdoutWriter struct{ console *Console }
+
+func (w stdoutWriter) Write(data []byte) (int, error) {
+	stdout, _ := w.console.streams()
+	stdout.write(nil, data)
+	return len(data), w.console.Err()
+}
+
 // Divert sends our words to f, a line at a time, or to stderr again if f is nil.
 func (c *Console) Divert(f func(string)) {
 	c.mu.Lock()
@@ -142,6 +149,12 @@ func (c *Console) Warn(err error) { c.report(err, color.FgYellow) }
 func (c *Console) Error(err error) { c.report(err, color.FgRed, color.Bold) }
 
 func (c *Console) report(err error, attributes ...color.Attribute) {
+	if list, ok := errors.AsType[problem.List](err); ok {
+		for _, each := range list {
+			c.report(each, attributes...)
+		}
+		return
+	}
 	c.say("every:", err.Error(), attributes...)
 	if hint := problem.Hint(err); hint != "" {
 		c.say("hint:", hint, color.FgCyan)

@@ -28,6 +28,9 @@ type Format struct {
 	Quiet, Verbose, Last, Changes, Timestamps, JSON bool
 }
 
+// NeedsOutput reports whether a run's output must be held until the run has ended.
+func (f *Format) NeedsOutput() bool { return f.Last || f.Changes || f.JSON && !f.Quiet }
+
 // A Printer is the [runner.Observer] that prints one job.
 type Printer struct {
 	console *Console

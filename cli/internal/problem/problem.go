@@ -2,7 +2,11 @@
 // hint where a fix can be suggested.
 package problem
 
-import "errors"
+import (
+	"errors"
+	"io/fs"
+	"os"
+)
 
 type hinted struct {
 	error
@@ -22,4 +26,20 @@ func Hint(err error) string {
 		return h.hint
 	}
 	return ""
+}
+
+// A List is several errors, each of which is printed on a line of its own.
+type List []error
+
+func (l List) Error() string { return errors.Join(l...).Error() }
+
+// Cause returns err without the name of the call and the file.
+func Cause(err error) error {
+	if failure, ok := errors.AsType[*fs.PathError](err); ok {
+		return failure.Err
+	}
+	if failure, ok := errors.AsType[*os.LinkError](err); ok {
+		return failure.Err
+	}
+	return err
 }

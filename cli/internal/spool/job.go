@@ -4,13 +4,12 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/every/every/cli/internal/flags"
-	"github.com/every/every/cli/internal/spec"
+	"github.com/every/every/cli/internal/job"
 	"github.com/every/every/cli/internal/when"
 	"github.com/every/every/runner"
 )
@@ -20,51 +19,42 @@ import (
 var unstored = []string{"after", "at", "for", "until", "tz", "name", "detach", "workers", "history",
 	"shutdown", "keep-delayed", "keep-periodic", "shutdown-timeout"}
 
-// NewRecord returns the record of a job that s made as of now. The caller adds
-// the folder and the umask.
-func NewRecord(s *spec.Spec, job *runner.Job, now time.Time) *Record {
+// NewRecord returns the record of a job that was defined as of now. The caller
+// adds the folder and the umask.
+func NewRecord(d *job.Definition, now time.Time) *Record {
 	r := &Record{
-		Version: Version, State: Pending, Name: Text(s.Format.Name), Words: convert[Text](s.Words),
-		Options: []Option{}, Zone: Text(job.Schedule.Zone.String()), Deadline: job.Rules.Until, Limit: job.Rules.Count,
+		Version: Version, State: Pending, Name: Text(d.Name), Words: convert[Text](d.Command.Words),
+		Options: []Option{}, Zone: Text(d.Schedule.Zone.String()), Deadline: d.Rules.Until, Limit: d.Rules.Count,
 	}
-	for _, setting := range s.Settings {
-		if !slices.Contains(unstored, setting.Name) {
-			r.Options = append(r.Options, Option{setting.Name, Text(setting.Value)})
-		}
+	for _, setting := range d.Settings.Without(unstored...) {
+		r.Options = append(r.Options, Option{setting.Name, Text(setting.Value)})
 	}
-	if job.Schedule.Kind == runner.Once {
+	if d.Schedule.Kind == runner.Once {
 		r.Limit = 1
 	}
-	if span := job.Rules.For; span != nil && (r.Deadline.IsZero() || now.Add(*span).Before(r.Deadline)) {
+	if span := d.Rules.For; span != nil && (r.Deadline.IsZero() || now.Add(*span).Before(r.Deadline)) {
 		r.Deadline = now.Add(*span)
 	}
-	endless := runner.Job{Schedule: job.Schedule}
-	for r.Due = range endless.Preview(now) {
-		break
-	}
+	r.Due = d.FirstDue(now)
 	r.Progress.Next = r.Due
 	return r
 }
 
-// Job returns the job that carries on from r, and the request that shapes its
-// log. The caller adds its environment and its observer.
-func (s *Spool) Job(r *Record) (*runner.Job, *spec.Spec, error) {
-	settings := []flags.Setting{{Name: "after", Value: "0"}}
+// Definition returns the job that r stores, starting at its next due time.
+func (s *Spool) Definition(r *Record) (*job.Definition, error) {
+	var settings flags.Settings
 	for _, option := range r.Options {
 		settings = append(settings, flags.Setting{Name: option.Name, Value: string(option.Value)})
 	}
-	request, err := spec.FromSettings(settings, s.program(r))
+	options, err := job.Parse(settings, s.program(r))
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	request.Format.Name = string(r.Name)
-	job, err := request.Job(time.Now(), r.Location)
-	if err != nil {
-		return nil, nil, err
-	}
-	job.Command.Dir, job.Command.Umask = string(r.Dir), new(r.Umask)
-	job.Terminal, job.Rules.Until, job.Progress = runner.TerminalNever, r.Deadline, runner.Progress(r.Progress)
-	return job, request, nil
+	now := time.Now()
+	return options.Define(job.Context{
+		Now: now, Zone: r.Location, Start: cmp.Or(r.Progress.Next, now), Deadline: r.Deadline,
+		Name: string(r.Name), Dir: string(r.Dir), Umask: new(r.Umask),
+	})
 }
 
 // program returns the words to run. As with at(1), each queue after a is nicer.

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/every/every/cli/internal/spec"
+	"github.com/every/every/cli/internal/job"
 )
 
 // A keeper fails a job that has an option it does not know. So a new option must
@@ -21,7 +21,7 @@ func TestEveryOptionHasItsPlaceInTheFormat(t *testing.T) {
 		placed = append(placed, strings.Fields(stored[version])...)
 	}
 	var options []string
-	for _, option := range spec.Grammar.Options {
+	for _, option := range job.Table.Options {
 		options = append(options, option.Name)
 	}
 	slices.Sort(placed)

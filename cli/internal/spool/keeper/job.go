@@ -48,15 +48,18 @@ func (j *job) takeUp(r *spool.Record) {
 		j.conclude(true, (*spool.Record).Recover)
 		return
 	}
-	built, request, err := k.spool.Job(r)
+	request, err := k.spool.Definition(r)
 	if err == nil {
+		built := request.Job()
+		built.Terminal, built.Progress = runner.TerminalNever, runner.Progress(r.Progress)
 		j.job, j.mail, j.progress, j.due = built, r.Mail, built.Progress, r.Due
 		j.log = k.spool.Log(j.id, spool.Output, request.Format.JSON)
 		if j.notes = j.log; request.Format.JSON {
 			j.notes = k.spool.Log(j.id, spool.Notes, false)
 		}
 		j.console = output.NewConsole(j.log, j.notes)
-		j.console.SetColor(request.Color)
+		color, _ := request.Settings.Given("color")
+		j.console.SetColor(color.Value)
 		j.printer = output.NewPrinter(j.console, request.Format, built)
 		built.Observer, built.Command.LoadEnv = j, func() []string { return j.env }
 		var handles []*runner.Handle

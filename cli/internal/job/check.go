@@ -1,0 +1,130 @@
+package job
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/every/every/cli/internal/flags"
+	"github.com/every/every/cli/internal/problem"
+	"github.com/every/every/cli/internal/when"
+	"github.com/every/every/runner"
+)
+
+// A conflict is two sets of options that contradict each other.
+type conflict struct {
+	these, those []string
+	// applies, if set, limits the conflict to some values.
+	applies func(*Options) bool
+	why     string
+}
+
+func overlaps(o *Options) bool { return o.draft.Schedule.Overlap > 1 }
+
+func waits(o *Options) bool { return o.Shutdown.First == Wait }
+
+func stopsAtOnce(o *Options) bool {
+	policy, _ := o.Settings.Given("shutdown")
+	return !strings.EqualFold(strings.TrimSpace(policy.Value), "wait")
+}
+
+var conflicts = []conflict{
+	{[]string{"fixed-rate"}, []string{"fixed-delay", "cron"}, nil, "a job has one schedule"},
+	{[]string{"fixed-delay"}, []string{"cron"}, nil, "a job has one schedule"},
+	{[]string{"after"}, []string{"at"}, nil, "each says when the first run is"},
+	{[]string{"overlap"}, []string{"fixed-delay", "backoff"}, overlaps, "that wait begins when the last run has ended"},
+	{[]string{"overlap"}, comparing, overlaps, "runs that overlap have no order to be compared in"},
+	{[]string{"overlap"}, append([]string{"last"}, viewing...), overlaps, "that shows one run at a time"},
+	{[]string{"overlap"}, []string{"foreground"}, overlaps, "only one run can have the terminal"},
+	{[]string{"foreground"}, []string{"shutdown", "keep-delayed", "keep-periodic"}, waits, "Ctrl-C goes straight to a run that has the terminal"},
+	{[]string{"foreground"}, viewing, nil, "the view needs the terminal for itself"},
+	{[]string{"shutdown"}, []string{"keep-delayed", "keep-periodic"}, stopsAtOnce, "keeping jobs means --shutdown wait"},
+	{[]string{"quiet"}, []string{"last", "changes"}, nil, "--quiet prints none of the output"},
+	{[]string{"last"}, []string{"changes"}, nil, "each chooses the runs to print"},
+	{viewing, []string{"quiet", "last", "changes", "json"}, nil, "the view shows the output of every run"},
+	{[]string{"detach"}, append([]string{"last", "foreground", "stdin"}, viewing...), nil, "a detached job has no terminal and no input; read its output with every logs"},
+	{[]string{"file"}, append([]string{"detach", "foreground"}, viewing...), nil, "that is for one job, not a file of them"},
+	{[]string{"file"}, []string{"fixed-rate", "fixed-delay", "cron", "after", "at", "align", "name"}, nil, "each line of the file has its own schedule and name"},
+}
+
+// Check refuses options that contradict each other. [Options.Define] calls it.
+func (o *Options) Check() error {
+	for _, c := range conflicts {
+		if one, ok := o.Settings.Given(c.these...); ok {
+			if other, ok := o.Settings.Given(c.those...); ok && (c.applies == nil || c.applies(o)) {
+				return contradiction(one, other, c.why)
+			}
+		}
+	}
+	if i := slices.IndexFunc(o.Settings, func(given flags.Setting) bool { return given.Label == intervalLabel }); i >= 0 {
+		for _, other := range o.Settings {
+			if other.Name == "fixed-rate" && other.Label != intervalLabel {
+				return contradiction(o.Settings[i], other, "a job has one schedule")
+			}
+		}
+	}
+	switch {
+	case o.Settings.Has("now") && !o.DryRun:
+		return problem.WithHint(errors.New("--now needs --dry-run"), "real runs go by the real clock")
+	case o.File != "" && len(o.Words) > 0:
+		return problem.WithHint(fmt.Errorf("--file cannot be used with a command: %q", o.Words[0]), "put the command in the file")
+	case o.File == "-" && o.Stdin != "" && o.Stdin != "none":
+		return fmt.Errorf("--file - cannot be used with --stdin %s: the jobs are read from stdin", o.Stdin)
+	}
+	return nil
+}
+
+func contradiction(one, other flags.Setting, why string) error {
+	return problem.WithHint(fmt.Errorf("%s cannot be used with %s", one.WithValue(), other.WithValue()), why)
+}
+
+// checkJob refuses what is missing or makes no sense for one job.
+func (o *Options) checkJob() error {
+	schedule := &o.draft.Schedule
+	switch {
+	case len(o.Words) == 0 && !o.DryRun:
+		return problem.WithHint(errors.New("a command is missing"), "put it last, as in: every 2s -- date")
+	case len(o.Words) > 0 && strings.TrimSpace(o.Words[0]) == "":
+		return errors.New("the command is empty")
+	case o.Settings.Has("align") && schedule.Kind != runner.FixedRate:
+		return problem.WithHint(errors.New("--align needs a fixed rate"), "give an interval, as in: every 15m --align COMMAND")
+	}
+	if backoff, ok := o.Settings.Given("backoff"); ok {
+		const hint = "the first wait is the interval, as in: every 1s --backoff 1m COMMAND"
+		if schedule.Interval == 0 {
+			return problem.WithHint(fmt.Errorf("%s needs an interval above zero", backoff.WithValue()), hint)
+		}
+		if schedule.Interval > schedule.Backoff {
+			return problem.WithHint(fmt.Errorf("%s is shorter than the interval, %s", backoff.WithValue(), when.FormatDuration(schedule.Interval)), hint)
+		}
+	}
+	if schedule.Kind != runner.Once || o.DryRun {
+		return nil
+	}
+	needy, ok := o.Settings.Given("until-change", "until-stable")
+	if !ok && o.draft.Rules.Count > 1 {
+		needy, ok = o.Settings.Given("count")
+	}
+	if ok {
+		return problem.WithHint(fmt.Errorf("%s needs more than one run", needy.WithValue()), "--after and --at alone make a single run; add an interval or --cron")
+	}
+	return nil
+}
+
+// forLine returns the options of one line of the job file that o names. Those of
+// o are its defaults, but for the zone, which the file may set.
+func (o *Options) forLine(own flags.Settings, words []string) (*Options, error) {
+	if whole, ok := own.Given(ProcessWide...); ok {
+		return nil, problem.WithHint(fmt.Errorf("%s cannot be used on a line of a job file", whole), "it is about the whole process")
+	}
+	var all flags.Settings
+	for _, setting := range o.Settings {
+		overridden := own.Has(setting.Name) && setting.Name != "ignore"
+		moot := setting.Name == "count" && !own.Has(repeating...)
+		if setting.Name != "file" && setting.Name != "tz" && !overridden && !moot {
+			all = append(all, setting)
+		}
+	}
+	return Parse(append(all, own...), words)
+}

@@ -1,0 +1,139 @@
+package job
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path"
+	"strings"
+	"time"
+
+	"github.com/every/every/cli/internal/flags"
+	"github.com/every/every/cli/internal/output"
+	"github.com/every/every/cli/internal/problem"
+	"github.com/every/every/runner"
+)
+
+// A Definition is a job as it was asked for. Only [Options.Define] makes one. It
+// has been checked, and is never changed: what belongs to one execution, such as
+// an observer, goes into the [runner.Job] that [Definition.Job] returns.
+type Definition struct {
+	// Name is that of --name, or else the program's.
+	Name   string
+	Source Source
+	// Settings are the options as they were given, and the schedule that they
+	// imply if they gave none.
+	Settings flags.Settings
+
+	Command  runner.Command
+	Schedule runner.Schedule
+	Rules    runner.Rules
+	Hooks    Hooks
+	Format   output.Format
+
+	Timeout, Grace  time.Duration
+	PTY, Foreground bool
+	// MaxOutput is how many bytes of one run are held in memory.
+	MaxOutput int64
+}
+
+// Hooks are shell lines to run after a run; "" means none.
+type Hooks struct {
+	Change, Failure string
+}
+
+// A Source is a line of a job file. It is zero for any other job.
+type Source struct {
+	File string // as it was given
+	Line int
+	// Key is a digest of the line, the settings above it and the defaults on the
+	// command line. It is the same for two lines that mean the same job.
+	Key string
+}
+
+func (s Source) String() string { return fmt.Sprintf("%s:%d", s.File, s.Line) }
+
+// Job returns a new job for a runner. The caller adds its observer and its stdin.
+func (d *Definition) Job() *runner.Job {
+	job := &runner.Job{
+		Command: d.Command, Schedule: d.Schedule, Rules: d.Rules,
+		Timeout: d.Timeout, Grace: d.Grace, PTY: d.PTY,
+		OnChange: d.Hooks.Change, OnFailure: d.Hooks.Failure,
+		Compare: d.Format.Changes || d.Format.JSON,
+	}
+	if d.Foreground {
+		job.Terminal = runner.TerminalFromStart
+	}
+	if d.Format.NeedsOutput() || d.Hooks != (Hooks{}) {
+		job.Hold = d.MaxOutput
+	}
+	return job
+}
+
+// FirstDue returns when the first run is due for a job that starts now, whatever
+// its deadline.
+func (d *Definition) FirstDue(now time.Time) time.Time {
+	endless := runner.Job{Schedule: d.Schedule}
+	for due := range endless.Preview(now) {
+		return due
+	}
+	return time.Time{}
+}
+
+// CommandLine returns the command as it would be typed at a shell.
+func (d *Definition) CommandLine() string {
+	if len(d.Command.Words) == 1 || d.Command.Shell != nil {
+		return strings.Join(d.Command.Words, " ")
+	}
+	return flags.Quote(d.Command.Words...)
+}
+
+// CheckProgram refuses a program that cannot be found or run.
+func (d *Definition) CheckProgram() error {
+	err := d.Command.Check()
+	failure, ok := errors.AsType[*runner.StartError](err)
+	if !ok {
+		return err
+	}
+	info, statErr := os.Stat(failure.Program)
+	isFile := statErr == nil && info.Mode().IsRegular()
+	notFound := failure.Status() == runner.StatusNotFound
+	switch {
+	case isFile && notFound:
+		return problem.WithHint(err, fmt.Sprintf("for the file in this folder, write ./%s", failure.Program))
+	case isFile && info.Mode()&0o111 == 0:
+		return problem.WithHint(err, "make it executable with chmod +x")
+	case notFound && failure.Program == d.Command.Words[0]:
+		if hint := strayWordHint(d.Settings, d.Command.Words); hint != "" {
+			return problem.WithHint(err, hint)
+		}
+	}
+	return err
+}
+
+// ProgramName returns the name of the first program that words would run.
+func ProgramName(words []string) string {
+	if len(words) == 0 {
+		return ""
+	}
+	name := words[0]
+	if len(words) == 1 && !isPath(name) {
+		for word := range strings.FieldsFuncSeq(name, func(r rune) bool { return strings.ContainsRune(" \t\n;|&<>(){}'\"", r) }) {
+			name = word
+			if !strings.Contains(word, "=") {
+				break
+			}
+		}
+	}
+	return path.Base(name)
+}
+
+// isPath reports whether a word with blanks in it is a path, and not a line.
+func isPath(word string) bool {
+	first, _, spaced := strings.Cut(word, " ")
+	if !spaced || !strings.Contains(first, "/") {
+		return false
+	}
+	_, err := os.Stat(word)
+	return err == nil
+}

@@ -1,0 +1,159 @@
+package session
+
+import (
+	"slices"
+	"time"
+
+	"github.com/every/every/cli/internal/exit"
+	"github.com/every/every/cli/internal/job"
+	"github.com/every/every/cli/internal/output"
+	"github.com/every/every/cli/internal/reconcile"
+	"github.com/every/every/runner"
+)
+
+// A jobFile is the jobs of --file in a session.
+type jobFile struct {
+	*session
+	isCommand func(string) bool
+
+	jobs     []fileJob       // in file order
+	retiring []fileJob       // no longer in the file, but perhaps still running
+	warned   map[string]bool // by the last load, and not to be repeated
+	requests int             // to reload; the first is being served
+}
+
+type fileJob struct {
+	*member
+	key string
+}
+
+// RunFile runs the jobs of --file to their end, and prints its own errors.
+func RunFile(console *output.Console, o *job.Options, isCommand func(string) bool) exit.Status {
+	s, err := newSession(console, o)
+	if err != nil {
+		console.Error(err)
+		return exit.For(err)
+	}
+	defer s.close()
+	f := &jobFile{session: s, isCommand: isCommand}
+	launched := time.Now()
+	plan, err := interruptibly(s, func() (*reconcile.Plan, error) { return f.load(launched, nil) })
+	if err == nil && s.signal == 0 {
+		err = s.openInput(false, false)
+	}
+	if err != nil || s.signal != 0 {
+		return s.failed(err)
+	}
+	added := f.apply(plan, nil)
+	for _, m := range added {
+		s.input.chargeReadTime(m.job, launched)
+	}
+	if err := s.add(added...); err != nil {
+		return s.failed(err)
+	}
+	s.reload = f.requestReload
+	return s.wait(f.status)
+}
+
+// load reads the file, and prints what there is to say of it. It is called off
+// the session's goroutine, one call at a time.
+func (f *jobFile) load(now time.Time, old []fileJob) (*reconcile.Plan, error) {
+	identities := make([]reconcile.Identity, len(old))
+	for i, j := range old {
+		identities[i] = reconcile.Identity{Key: j.key, Name: j.name, Words: j.job.Command.Words}
+	}
+	plan, err := reconcile.Load(f.options, job.FileContext{Now: now, IsCommand: f.isCommand}, identities)
+	if err != nil {
+		return nil, err
+	}
+	warned := map[string]bool{}
+	for _, warning := range plan.Warnings {
+		warned[warning.Error()] = true
+		if !f.warned[warning.Error()] {
+			f.console.Warn(warning)
+		}
+	}
+	f.warned = warned
+	f.announce(plan.Lines, now)
+	return plan, nil
+}
+
+// announce says when the first of the new jobs runs, and what the times on their
+// lines came to.
+func (f *jobFile) announce(lines []job.Line, now time.Time) {
+	var first *job.Definition
+	var soonest time.Time
+	for _, line := range lines {
+		if line.Definition == nil {
+			continue
+		}
+		for due := range line.Definition.Job().Preview(now) {
+			if first == nil || due.Before(soonest) {
+				first, soonest = line.Definition, due
+			}
+			break
+		}
+	}
+	for _, line := range lines {
+		d := line.Definition
+		if d != nil && (d == first || d.Settings.Has("at", "until")) {
+			output.NewPrinter(f.console, sharedFormat(d), d.Job()).Announce(now)
+		}
+	}
+}
+
+// sharedFormat returns the format of a job that shares the console with others.
+func sharedFormat(d *job.Definition) output.Format {
+	format := d.Format
+	format.Named = true
+	return format
+}
+
+// apply retires the old jobs that the plan does not keep, and returns the members
+// that are to be added. old is nil at start-up, when @reboot lines run.
+func (f *jobFile) apply(plan *reconcile.Plan, old []fileJob) (added []*member) {
+	f.jobs, f.retiring = make([]fileJob, len(plan.Lines)), nil
+	for i, step := range plan.Steps {
+		if step.Keep >= 0 {
+			f.jobs[i] = old[step.Keep]
+			continue
+		}
+		line := &plan.Lines[i]
+		m := f.newMember(line.Definition, sharedFormat(line.Definition))
+		line.Definition = nil // frees a large file's definitions as we go
+		for _, replaced := range step.Replaces {
+			m.job.WaitFor = append(m.job.WaitFor, old[replaced].unfinished()...)
+		}
+		f.jobs[i] = fileJob{m, line.Source.Key}
+		if old == nil || !line.Reboot {
+			added = append(added, m)
+		}
+	}
+	for _, i := range plan.Retire {
+		if retired := old[i]; retired.handle != nil {
+			retired.handle.Cancel()
+			f.retiring = append(f.retiring, fileJob{member: retired.member})
+		}
+	}
+	return added
+}
+
+// unfinished returns the job, and those that it waits for in turn, as far as
+// they may still have a run in progress.
+func (j fileJob) unfinished() []*runner.Handle {
+	handles := slices.Clone(j.job.WaitFor)
+	if j.handle != nil {
+		handles = append(handles, j.handle)
+	}
+	return slices.DeleteFunc(handles, func(h *runner.Handle) bool { return h.Job().Observer.(*member).ended.Load() })
+}
+
+// status returns that of the first job that failed.
+func (f *jobFile) status() int {
+	for _, j := range f.jobs {
+		if j.status != 0 {
+			return j.status
+		}
+	}
+	return 0
+}

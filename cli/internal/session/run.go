@@ -1,0 +1,40 @@
+package session
+
+import (
+	"time"
+
+	"github.com/every/every/cli/internal/exit"
+	"github.com/every/every/cli/internal/job"
+	"github.com/every/every/cli/internal/output"
+	"github.com/every/every/runner"
+)
+
+// Run runs one job to its end, and prints its own errors. The job's deadline
+// counts from launched. With a nil screen there is no view.
+func Run(console *output.Console, o *job.Options, d *job.Definition, launched time.Time, screen *Screen) exit.Status {
+	output.NewPrinter(console, d.Format, d.Job()).Announce(launched) // while a signal can still end a stuck write
+	s, err := newSession(console, o)
+	if err != nil {
+		console.Error(err)
+		return exit.For(err)
+	}
+	defer s.close()
+	err = s.openInput(d.Schedule.Kind == runner.Once, screen != nil)
+	if err != nil || s.signal != 0 {
+		return s.failed(err)
+	}
+
+	format := d.Format
+	format.Countdown = screen == nil && !format.Quiet && d.Schedule.Overlap <= 1
+	m := s.newMember(d, format)
+	s.input.chargeReadTime(m.job, launched)
+	if screen != nil {
+		err = s.addInView(m, d, screen)
+	} else {
+		err = s.add(m)
+	}
+	if err != nil {
+		return s.failed(err)
+	}
+	return s.wait(func() int { return m.status })
+}

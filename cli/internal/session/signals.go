@@ -1,0 +1,84 @@
+package session
+
+import (
+	"os"
+	"os/signal"
+	"runtime"
+	"syscall"
+
+	"github.com/every/every/cli/internal/sys"
+	"github.com/every/every/runner"
+)
+
+// A signalQueue holds the signals that the session has yet to answer.
+type signalQueue struct {
+	signals chan os.Signal
+	stops   chan os.Signal // Ctrl-Z
+}
+
+// A screen has the terminal, and must give it back before we stop or end.
+type screen interface {
+	Suspend()
+	Resume()
+	Close()
+}
+
+func (s *session) catchSignals() {
+	s.signals, s.stops = make(chan os.Signal, 16), make(chan os.Signal, 1)
+	sys.NotifyEnding(s.signals)
+	notifyJobControl(s.stops)
+	// With SIGPIPE caught, a closed stdout is an error that we can clean up after.
+	signal.Notify(s.signals, syscall.SIGUSR1, syscall.SIGPIPE)
+	if s.options.File != "" {
+		signal.Notify(s.signals, syscall.SIGUSR2)
+	}
+}
+
+// notifyJobControl relays Ctrl-Z, unless that is ignored. An interactive shell
+// has $(...) ignore it, and SIGTTIN and SIGTTOU too. A run that inherited those
+// could not ask for the terminal, so we catch them instead.
+func notifyJobControl(c chan<- os.Signal) {
+	if !sys.Ignored(syscall.SIGTSTP) {
+		signal.Notify(c, syscall.SIGTSTP)
+		if runtime.GOMAXPROCS(0) == 1 {
+			runtime.GOMAXPROCS(2) // with one, Ctrl-Z in mid-fork would hang us
+		}
+	}
+	for _, sig := range []syscall.Signal{syscall.SIGTTIN, syscall.SIGTTOU} {
+		if sys.Ignored(sig) {
+			signal.Notify(make(chan os.Signal, 1), sig)
+		}
+	}
+}
+
+func (s *session) onSignal(sig os.Signal) {
+	switch sig {
+	case syscall.SIGPIPE:
+	case syscall.SIGUSR1:
+		for _, handle := range s.runner.Jobs() {
+			handle.RunNow()
+		}
+	case syscall.SIGUSR2:
+		if s.reload != nil && s.stage == 0 {
+			s.reload()
+		}
+	default:
+		s.onEnding(sig.(syscall.Signal))
+	}
+}
+
+// suspend stops us and the runs, until something sends SIGCONT.
+func (s *session) suspend() {
+	if s.screen != nil {
+		s.screen.Suspend()
+		defer s.screen.Resume()
+	}
+	s.console.Aside(func() {
+		runner.Suspend(func() {
+			sys.StopSelf()
+			if len(s.stops) > 0 {
+				<-s.stops // a second Ctrl-Z, from before we stopped
+			}
+		})
+	})
+}

@@ -1,0 +1,166 @@
+package session
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/every/every/cli/internal/exit"
+	"github.com/every/every/cli/internal/job"
+	"github.com/every/every/cli/internal/output"
+	"github.com/every/every/cli/internal/view"
+	"github.com/every/every/runner"
+)
+
+// A Screen is how a job is to be shown in the view.
+type Screen struct {
+	view.Options
+	// RerunOnResize and HoldOnFailure are habits of watch(1).
+	RerunOnResize, HoldOnFailure bool
+}
+
+// NewScreen returns nil if no view was asked for, or there is no terminal for it.
+func NewScreen(console *output.Console, o *job.Options, d *job.Definition) *Screen {
+	if !o.View.On || !output.IsTerminal(os.Stdout) {
+		return nil
+	}
+	s := &Screen{Options: o.View.Options}
+	s.Schedule, s.Command, s.Interval = d.Describe(d.Schedule.Interval), d.CommandLine(), -1
+	s.Ignore, s.MaxOutput = d.Rules.Ignore, d.MaxOutput
+	s.Color, s.OutputColor = console.Colors(os.Stdout), true
+	if d.Settings.Has("name") {
+		s.Command = d.Name
+	}
+	if kind := d.Schedule.Kind; kind == runner.FixedRate || kind == runner.FixedDelay {
+		s.Interval = d.Schedule.Interval
+	}
+	return s
+}
+
+// addInView opens the view and starts the member's job in it.
+func (s *session) addInView(m *member, d *job.Definition, o *Screen) error {
+	m.job.Terminal = runner.TerminalNever
+	m.job.PTY = d.PTY || !d.Settings.Has("no-pty")
+	runtime.GOMAXPROCS(1) // waking other threads for each piece of output adds half to the cost of a run
+	hideNoColor(s.console, m.job, o.Color)
+
+	// Keys may come before the job has a handle, so they go by way of the session.
+	control := func(f func(*runner.Handle)) { s.do(func() { f(m.handle) }) }
+	quitStatus := 0
+	if d.Rules.HasGoal() {
+		quitStatus = 128 + int(syscall.SIGINT)
+	}
+	v, err := view.Open(o.Options, view.Controls{
+		RunNow: func() { control((*runner.Handle).RunNow) },
+		Pause:  func(paused bool) { control(func(h *runner.Handle) { h.Pause(paused) }) },
+		SetInterval: func(interval time.Duration) string {
+			control(func(h *runner.Handle) { h.SetInterval(interval) })
+			return d.Describe(interval)
+		},
+		Resized: func() {
+			if o.RerunOnResize {
+				control((*runner.Handle).RunNow)
+			}
+		},
+		Quit:   func() { s.do(func() { s.quit(exit.Status{Code: quitStatus}) }) },
+		Signal: func(sig syscall.Signal) { _ = syscall.Kill(0, sig) }, // as the terminal would have
+		Failed: func(err error) {
+			s.do(func() {
+				s.quit(exit.Status{Code: runner.StatusError})
+				s.say(func() { s.console.Error(err) })
+			})
+		},
+	})
+	if err != nil {
+		return err
+	}
+	shown := &viewer{Printer: m.printer, View: v, console: s.console, format: &d.Format, hold: o.HoldOnFailure}
+	s.console.Divert(v.Notice)
+	s.screen, m.Observer = shown, shown
+	if err := s.add(m); err != nil {
+		shown.Close()
+		return err
+	}
+	return nil
+}
+
+// hideNoColor keeps NO_COLOR from tcell, which would take the colour out of the
+// command's output as well as our words. The command still gets it.
+func hideNoColor(console *output.Console, j *runner.Job, colored bool) {
+	if value := os.Getenv("NO_COLOR"); value != "" {
+		j.Command.Settings = append(slices.Clip(j.Command.Settings), "NO_COLOR="+value)
+		if !colored {
+			console.SetColor("never")
+		}
+		os.Unsetenv("NO_COLOR")
+	}
+}
+
+// A viewer is the observer of a job in the view. The printer still speaks for
+// the job, in the footer.
+type viewer struct {
+	*output.Printer
+	*view.View
+	console *output.Console
+	format  *output.Format
+	hold    bool
+	body    io.Writer // of the run in progress
+}
+
+func (v *viewer) Waiting(next time.Time) { v.View.Waiting(next) }
+
+func (v *viewer) Starting(run runner.Run) (runner.Output, error) {
+	v.body = v.Begin(run.Number, run.Started)
+	cols, rows := v.Size()
+	return runner.Output{
+		Stdout: v.format.Stamp(v.body), Stderr: v.format.Stamp(v.body), Merge: true,
+		Hooks: noticeWriter{v.console}, Cols: cols, Rows: rows, Env: SizeSettings(cols, rows),
+	}, nil
+}
+
+// SizeSettings returns the variables that tell a command the size of the screen.
+func SizeSettings(cols, rows int) []string {
+	return []string{"COLUMNS=" + strconv.Itoa(cols), "LINES=" + strconv.Itoa(rows)}
+}
+
+func (v *viewer) Finished(r runner.Result) error {
+	if r.Err != nil {
+		_, _ = fmt.Fprintf(v.body, "every: %v\n", r.Err)
+	}
+	v.End(view.Result{Exit: r.Exit, Duration: r.Duration, TimedOut: r.TimedOut, Stopped: r.Stopped})
+	return v.Printer.Finished(r)
+}
+
+func (v *viewer) Notice(err error) { v.Printer.Notice(err) }
+
+func (v *viewer) Ended(outcome runner.Outcome) {
+	if v.hold && outcome.Reason == runner.RunFailed {
+		<-v.Hold(fmt.Sprintf("the command failed with status %d; press a key to exit", outcome.Status))
+	}
+	v.Close()
+	v.Printer.Ended(outcome)
+}
+
+func (v *viewer) Close() {
+	v.View.Close()
+	v.console.Divert(nil)
+}
+
+// A noticeWriter says each line of a hook's output: in the footer, while the
+// view is open.
+type noticeWriter struct{ console *output.Console }
+
+func (w noticeWriter) Write(p []byte) (int, error) {
+	for line := range strings.Lines(string(p)) {
+		if line = strings.TrimSpace(line); line != "" {
+			w.console.Say(line)
+		}
+	}
+	return len(p), nil
+}
