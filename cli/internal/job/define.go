@@ -28,8 +28,6 @@ type Context struct {
 	Umask *int
 	// Env is NAME=value settings to lay over the environment.
 	Env []string
-	// Shell, if set, runs the command in place of any --shell.
-	Shell []string
 	// CompareAll makes comparisons cover stderr and failed runs, as watch(1) does.
 	CompareAll bool
 }
@@ -58,9 +56,6 @@ func (o *Options) Define(c Context) (*Definition, error) {
 	d.Name = cmp.Or(d.Name, c.Name, ProgramName(o.Words))
 	d.Source, d.Settings = c.Source, o.Settings
 	d.Command.Words, d.Command.Dir, d.Command.Umask, d.Command.Settings = o.Words, c.Dir, c.Umask, c.Env
-	if c.Shell != nil {
-		d.Command.Shell = c.Shell
-	}
 	d.Schedule.At, d.Rules.Until, d.Rules.CompareAll = c.Start, c.Deadline, c.CompareAll
 	if err := o.resolveTimes(&d, c); err != nil {
 		return nil, err

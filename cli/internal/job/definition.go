@@ -35,6 +35,8 @@ type Definition struct {
 	PTY, Foreground bool
 	// MaxOutput is how many bytes of one run are held in memory.
 	MaxOutput int64
+	// Warnings are for the front end to print, once.
+	Warnings []error
 }
 
 // Hooks are shell lines to run after a run; "" means none.

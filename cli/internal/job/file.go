@@ -150,7 +150,7 @@ func (o *Options) defineLine(entry *jobfile.Entry, source Source, c FileContext)
 		settings = flags.Settings{{Name: "after", Value: "0"}}
 	}
 	if entry.Words == nil && entry.Shell != "" {
-		context.Shell = []string{entry.Shell}
+		settings = append(settings, flags.Setting{Name: "shell", Value: flags.Quote(entry.Shell), Label: "SHELL"})
 	}
 	options, err := o.forLine(settings, words)
 	if err != nil {

@@ -40,6 +40,7 @@ type Printer struct {
 	live      []liveRun      // runs whose lines are being written
 	last      *runner.Result // under Last
 	cutOutput bool           // a cut output was printed as if whole
+	compared  bool           // an earlier run has left an output to compare with
 	tally     tally
 }
 
@@ -54,7 +55,7 @@ const longestHeldLine = 16 << 20
 
 // NewPrinter returns a printer for job.
 func NewPrinter(console *Console, format Format, job *runner.Job) *Printer {
-	return &Printer{console: console, format: format, job: job}
+	return &Printer{console: console, format: format, job: job, compared: job.Progress.LastOutput != 0}
 }
 
 // Waiting starts the countdown.
@@ -169,10 +170,11 @@ func (p *Printer) Finished(r runner.Result) error {
 	switch f := &p.format; {
 	case f.Last:
 		p.last = new(r)
-	case f.Changes && r.Number > 1 && !r.Changed:
+	case f.Changes && p.compared && !r.Changed:
 	case p.holds():
 		p.printHeld(&r)
 	}
+	p.compared = r.Progress.LastOutput != 0
 	p.narrate(&r)
 	return p.console.Err()
 }
@@ -218,6 +220,10 @@ func (p *Printer) Ended(outcome runner.Outcome) {
 	}
 	p.explain(outcome)
 }
+
+// OutputCut reports whether an output that --max-output had cut has been printed
+// in place of the whole.
+func (p *Printer) OutputCut() bool { return p.cutOutput }
 
 // Status returns the job's exit status, once Ended has returned.
 func (p *Printer) Status(outcome runner.Outcome) int {

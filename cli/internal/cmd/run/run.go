@@ -41,6 +41,9 @@ func run(call *command.Call, o *job.Options) (exit.Status, error) {
 	if err != nil {
 		return exit.Status{}, err
 	}
+	for _, warning := range d.Warnings {
+		call.Console.Warn(warning)
+	}
 	if o.DryRun {
 		call.Console.PrintDueTimes(d.Job(), now, "")
 		return exit.Status{}, nil
@@ -60,6 +63,9 @@ func runFile(call *command.Call, o *job.Options) (exit.Status, error) {
 	}
 	if o.DryRun {
 		return exit.Status{}, dryRunFile(call, o)
+	}
+	if o.Detach {
+		return detach.File(call, o)
 	}
 	return session.RunFile(call.Console, o, call.IsCommand), nil
 }
