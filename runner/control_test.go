@@ -191,7 +191,7 @@ func TestStateCountsTheRunsThatTheObserverAccepted(t *testing.T) {
 			ended:    func(Outcome) { check() },
 		}
 		r.add(job)
-		time.Sleep(sec)
+		synctest.Wait()
 		equal(r, "the runs accepted", accepted, 199)
 	})
 }
