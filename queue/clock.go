@@ -31,10 +31,12 @@ type Timer interface {
 // SystemClock returns the machine's clock. All values that it returns share
 // one origin for Elapsed, to within microseconds.
 //
-// On Linux, Elapsed is CLOCK_BOOTTIME, which includes time spent in suspend,
-// and a timer is one timerfd that learns of clock changes from the kernel.
-// Elsewhere it uses Go's timers, and looks at the clock once a second while a
-// task waits for a wall-clock time.
+// On Linux and macOS, Elapsed includes time spent asleep. Elsewhere it is Go's
+// monotonic time, which does if the system's CLOCK_MONOTONIC does.
+//
+// On Linux a timer is one timerfd, which learns of clock changes from the kernel.
+// Elsewhere, where no timerfd can be had, or with the build tag "portable", it is
+// a Go timer that looks at the clock once a second while a task waits.
 func SystemClock() Clock { return systemClock() }
 
 // GoClock returns a clock made only of package time, which therefore works
@@ -42,9 +44,9 @@ func SystemClock() Clock { return systemClock() }
 // not notice a change of the wall clock until it next wakes.
 func GoClock() Clock { return &goClock{origin: time.Now(), poll: forever} }
 
-// wallPoll bounds a sleep towards a wall-clock time where the system does not
-// announce clock changes.
-const wallPoll = time.Second
+// pollInterval bounds a wait where the system does not announce that the clock has
+// been set or that the machine has slept.
+const pollInterval = time.Second
 
 type goClock struct {
 	origin time.Time
@@ -57,7 +59,7 @@ func (c *goClock) NewTimer() (Timer, error) { return newGoTimer(c, c.poll), nil 
 
 type goTimer struct {
 	clock Clock
-	poll  time.Duration // the longest sleep while there is a wall deadline
+	poll  time.Duration // the longest wait
 	timer *time.Timer
 	wake  chan struct{}
 }
@@ -69,11 +71,7 @@ func newGoTimer(c Clock, poll time.Duration) *goTimer {
 }
 
 func (t *goTimer) Wait(wall time.Time, elapsed time.Duration) {
-	d := AtElapsed(elapsed).left(t.clock)
-	if left := At(wall).left(t.clock); left != forever {
-		d = min(d, left, t.poll)
-	}
-	t.timer.Reset(d)
+	t.timer.Reset(min(AtElapsed(elapsed).left(t.clock), At(wall).left(t.clock), t.poll))
 	select {
 	case <-t.timer.C:
 	case <-t.wake:

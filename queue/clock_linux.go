@@ -1,3 +1,5 @@
+//go:build !portable
+
 package queue
 
 import (
@@ -54,7 +56,8 @@ func (c *linuxClock) sync() {
 	defer c.mu.Unlock()
 	before := time.Since(c.origin)
 	boot := bootTime()
-	if least := boot - time.Since(c.origin); int64(least) > c.offset.Load() {
+	least := boot - time.Since(c.origin)
+	if int64(least) > c.offset.Load() {
 		most := boot - before
 		for range 2 { // in case this thread was preempted
 			now := time.Since(c.origin)
@@ -68,22 +71,32 @@ func (c *linuxClock) sync() {
 func bootTime() time.Duration {
 	var ts unix.Timespec
 	// It cannot fail: every kernel that Go supports has this clock.
-	_, _, _ = unix.RawSyscall(unix.SYS_CLOCK_GETTIME, unix.CLOCK_BOOTTIME, uintptr(unsafe.Pointer(&ts)), 0)
+	_, _, _ = unix.RawSyscall(unix.SYS_CLOCK_GETTIME, elapsedClockID, uintptr(unsafe.Pointer(&ts)), 0)
 	return time.Duration(ts.Nano())
 }
 
 func (c *linuxClock) NewTimer() (Timer, error) {
+	t, err := newFDTimer(c)
+	if err != nil {
+		// A sandbox may deny the call, or descriptors may have run out.
+		return newGoTimer(c, pollInterval), nil
+	}
+	return t, nil
+}
+
+func newFDTimer(c Clock) (*fdTimer, error) {
 	fd, err := unix.TimerfdCreate(unix.CLOCK_REALTIME, unix.TFD_NONBLOCK|unix.TFD_CLOEXEC)
 	if err != nil {
-		return nil, os.NewSyscallError("timerfd_create", err)
-	}
-	// The kernel reports clock changes only from the first setting on.
-	if setTimerfd(uintptr(fd), 0) != 0 {
-		// Some emulations of Linux do not report them at all.
-		return newGoTimer(c, wallPoll), unix.Close(fd)
+		return nil, err
 	}
 	t := &fdTimer{clock: c, file: os.NewFile(uintptr(fd), "timerfd")}
 	t.ready = t.poll
+	// The kernel reports clock changes only from the first setting on. Some
+	// emulations of Linux do not report them at all, and refuse it.
+	if errno := setTimerfd(uintptr(fd), 0); errno != 0 {
+		t.Close()
+		return nil, errno
+	}
 	t.conn, err = t.file.SyscallConn()
 	// A deadline is refused if the runtime could not add the file to its poller.
 	if err := errors.Join(err, t.file.SetReadDeadline(time.Time{})); err != nil {

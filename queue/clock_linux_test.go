@@ -1,9 +1,14 @@
+//go:build !portable
+
 package queue
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"os"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 )
@@ -43,5 +48,31 @@ func TestPoolHoldsOneTimerfdUntilItTerminates(t *testing.T) {
 	}
 	if timer.conn.Control(func(uintptr) {}) == nil {
 		t.Error("the descriptor is still open")
+	}
+}
+
+func TestPoolWorksWithNoDescriptorToSpare(t *testing.T) {
+	time.Sleep(time.Nanosecond) // the runtime makes its own poller on first use
+	var limit syscall.Rlimit
+	if err := syscall.Getrlimit(syscall.RLIMIT_NOFILE, &limit); err != nil {
+		t.Fatal(err)
+	}
+	if err := syscall.Setrlimit(syscall.RLIMIT_NOFILE, &syscall.Rlimit{Max: limit.Max}); err != nil {
+		t.Fatal(err)
+	}
+	p, err := New(Config{})
+	if err := errors.Join(err, syscall.Setrlimit(syscall.RLIMIT_NOFILE, &limit)); err != nil {
+		t.Fatal(err)
+	}
+	defer p.Shutdown()
+	if _, portable := p.timer.(*goTimer); !portable {
+		t.Errorf("the timer is a %T", p.timer)
+	}
+	future, err := Schedule(p, After(time.Millisecond), func(context.Context) (int, error) { return 1, nil })
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := future.Wait(t.Context()); err != nil {
+		t.Error(err)
 	}
 }

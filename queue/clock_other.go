@@ -1,4 +1,4 @@
-//go:build !linux
+//go:build !linux && !darwin
 
 package queue
 
@@ -13,6 +13,6 @@ var system struct {
 }
 
 func systemClock() Clock {
-	system.once.Do(func() { system.clock = goClock{origin: time.Now(), poll: wallPoll} })
+	system.once.Do(func() { system.clock = goClock{origin: time.Now(), poll: pollInterval} })
 	return &system.clock
 }

@@ -12,7 +12,7 @@ import (
 type delayQueue struct {
 	clock         Clock
 	wall, elapsed heap
-	reached       time.Duration // a past reading of Elapsed, which saves fresh ones
+	lastElapsed   time.Duration // a past reading of Elapsed, which saves fresh ones
 }
 
 func (q *delayQueue) len() int { return len(q.wall) + len(q.elapsed) }
@@ -40,9 +40,9 @@ func (q *delayQueue) left(t *Task) time.Duration { return q.due(t).left(q.clock)
 
 func (q *delayQueue) due(t *Task) Due { return Due{(*q.heap(t.base))[t.index].when, t.base} }
 
-// hasten makes t due now, whatever then happens to the wall clock. An overdue
+// makeDue makes t due now, whatever then happens to the wall clock. An overdue
 // task keeps its place.
-func (q *delayQueue) hasten(t *Task) {
+func (q *delayQueue) makeDue(t *Task) {
 	left := q.left(t)
 	if left <= 0 && t.base == onElapsed {
 		return
@@ -54,17 +54,18 @@ func (q *delayQueue) hasten(t *Task) {
 // poll removes and returns the task that has been due the longest, or nil if
 // none is due.
 func (q *delayQueue) poll() *Task {
-	var first lead
+	var first candidate
 	if when := q.elapsed.next(); when != forever {
-		if when > q.reached || len(q.wall) > 0 {
-			q.reached = q.clock.Elapsed()
+		if when > q.lastElapsed || len(q.wall) > 0 {
+			q.lastElapsed = q.clock.Elapsed()
 		}
-		first = lead{minus(when, q.reached), q.elapsed[0].task}
+		first = candidate{minus(when, q.lastElapsed), q.elapsed[0].task}
 	}
 	if q.wall.next() != forever {
 		t := q.wall[0].task
-		if l := (lead{q.left(t), t}); first.task == nil || l.compare(first) < 0 {
-			first = l
+		c := candidate{q.left(t), t}
+		if first.task == nil || c.compare(first) < 0 {
+			first = c
 		}
 	}
 	if first.task == nil || first.left > 0 {
@@ -74,17 +75,17 @@ func (q *delayQueue) poll() *Task {
 	return first.task
 }
 
-// leads lists every task with its time left, in no order.
-func (q *delayQueue) leads() []lead {
-	all := make([]lead, 0, q.len())
+// candidates lists every task with its time left, in no order.
+func (q *delayQueue) candidates() []candidate {
+	all := make([]candidate, 0, q.len())
 	for _, b := range []base{onElapsed, onWall} {
 		now := b.read(q.clock)
 		for _, e := range *q.heap(b) {
-			l := lead{forever, e.task}
+			c := candidate{forever, e.task}
 			if e.when != forever {
-				l.left = minus(e.when, now)
+				c.left = minus(e.when, now)
 			}
-			all = append(all, l)
+			all = append(all, c)
 		}
 	}
 	return all
@@ -92,25 +93,25 @@ func (q *delayQueue) leads() []lead {
 
 // drain removes and returns every task, in due order.
 func (q *delayQueue) drain() []*Task {
-	leads := q.leads()
-	slices.SortFunc(leads, lead.compare)
-	tasks := make([]*Task, len(leads))
-	for i, l := range leads {
-		tasks[i] = l.task
+	candidates := q.candidates()
+	slices.SortFunc(candidates, candidate.compare)
+	tasks := make([]*Task, len(candidates))
+	for i, c := range candidates {
+		tasks[i] = c.task
 	}
 	q.wall, q.elapsed = nil, nil
 	return tasks
 }
 
-// A lead is a task with its time left, by which tasks of either kind compare.
-type lead struct {
+// A candidate is a task with its time left, by which tasks of either kind compare.
+type candidate struct {
 	left time.Duration
 	task *Task
 }
 
-func (l lead) compare(o lead) int {
-	if l.left != o.left {
-		return cmp.Compare(l.left, o.left)
+func (c candidate) compare(o candidate) int {
+	if c.left != o.left {
+		return cmp.Compare(c.left, o.left)
 	}
-	return cmp.Compare(l.task.seq, o.task.seq)
+	return cmp.Compare(c.task.seq, o.task.seq)
 }

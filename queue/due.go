@@ -43,7 +43,8 @@ func sinceEpoch(t time.Time) time.Duration { return t.Sub(time.Unix(0, 0)) }
 
 // plus returns a+b, saturating where that would wrap round.
 func plus(a, b time.Duration) time.Duration {
-	switch sum := a + b; {
+	sum := a + b
+	switch {
 	case b > 0 && sum < a:
 		return forever
 	case b < 0 && sum > a:

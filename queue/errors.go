@@ -14,6 +14,7 @@ var (
 	ErrRejected = errors.New("pool is shut down")
 
 	errGoexit  = errors.New("task called runtime.Goexit")
+	errNoFuncs = errors.New("there is no function to run")
 	errNilFunc = errors.New("task function is nil")
 )
 

@@ -6,14 +6,14 @@ import (
 	"time"
 )
 
-func TestCappedTimerPollsOnlyForTheWallClock(t *testing.T) {
+func TestPortableTimerPollsForBothKindsOfTime(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		clock := GoClock()
-		timer := newGoTimer(clock, wallPoll)
+		timer := newGoTimer(clock, pollInterval)
 		defer timer.Close()
 		timer.Wait(time.Unix(0, int64(forever)), time.Hour)
 		timer.Wait(time.Now().Add(time.Hour), forever)
-		if got, want := clock.Elapsed(), time.Hour+wallPoll; got != want {
+		if got, want := clock.Elapsed(), 2*pollInterval; got != want {
 			t.Errorf("slept for %v, want %v", got, want)
 		}
 	})

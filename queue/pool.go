@@ -22,10 +22,8 @@ type Config struct {
 	// called Started or returned.
 	Ordered bool
 
-	// KeepPeriodic lets series go on after Shutdown, to their own end.
-	KeepPeriodic bool
-	// DropDelayed makes Shutdown cancel single runs that are not yet due.
-	DropDelayed bool
+	// KeepPeriodic and DropDelayed are the pool's [ShutdownPolicy].
+	KeepPeriodic, DropDelayed bool
 
 	// Decorate, if set, is called in place of each run, for logging and
 	// metrics. It calls run once, with ctx or a context derived from it. A
@@ -37,9 +35,9 @@ type Config struct {
 // A Pool runs tasks when they are due. Make one with [New], and release it
 // with [Pool.Shutdown] or [Pool.ShutdownNow].
 type Pool struct {
-	config     Config
+	config     Config // Workers is guarded by mu
 	timer      Timer
-	summons    chan struct{} // calls one idle worker; never holds more than one
+	idleWake   chan struct{} // wakes one idle worker; never holds more than one
 	closing    chan struct{} // closed on leaving the phase open
 	terminated chan struct{} // closed on reaching the phase ended
 
@@ -50,27 +48,18 @@ type Pool struct {
 	starting  *Task // under Ordered, the run that holds back the others
 	submitted uint64
 	completed uint64
-	crew
+	workerState
 }
-
-// A phase is a stage in a pool's life. It never goes back.
-type phase uint8
-
-const (
-	open     phase = iota
-	draining       // after Shutdown
-	stopping       // after ShutdownNow
-	ended
-)
 
 // New returns a pool. It starts no goroutine until there is a task.
 func New(c Config) (*Pool, error) {
-	switch {
-	case c.Workers < 0:
-		return nil, fmt.Errorf("number of workers %d is negative", c.Workers)
-	case c.KeepAlive < 0:
+	if err := checkWorkers(c.Workers); err != nil {
+		return nil, err
+	}
+	if c.KeepAlive < 0 {
 		return nil, fmt.Errorf("keep-alive %v is negative", c.KeepAlive)
-	case c.Clock == nil:
+	}
+	if c.Clock == nil {
 		c.Clock = SystemClock()
 	}
 	timer, err := c.Clock.NewTimer()
@@ -80,7 +69,7 @@ func New(c Config) (*Pool, error) {
 	return &Pool{
 		config:     c,
 		timer:      timer,
-		summons:    make(chan struct{}, 1),
+		idleWake:   make(chan struct{}, 1),
 		closing:    make(chan struct{}),
 		terminated: make(chan struct{}),
 		queue:      delayQueue{clock: c.Clock},
@@ -102,6 +91,26 @@ func (p *Pool) accept(t *Task, due Due) (*Task, error) {
 	return t, nil
 }
 
+// SetWorkers changes [Config.Workers]. Runs in progress beyond a lower limit are
+// left to finish.
+func (p *Pool) SetWorkers(n int) error {
+	if err := checkWorkers(n); err != nil {
+		return err
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.config.Workers = n
+	p.dispatch()
+	return nil
+}
+
+func checkWorkers(n int) error {
+	if n < 0 {
+		return fmt.Errorf("number of workers %d is negative", n)
+	}
+	return nil
+}
+
 // Stats is a pool's counters at one instant.
 type Stats struct {
 	Active    int    // runs in progress
@@ -115,72 +124,4 @@ func (p *Pool) Stats() Stats {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	return Stats{Active: len(p.running), Queued: p.queue.len(), Completed: p.completed, Workers: p.workers}
-}
-
-// Shutdown makes the pool refuse new tasks with [ErrRejected]. It returns at
-// once and interrupts nothing. Series are cancelled and single runs still
-// happen at their time, unless [Config] says otherwise.
-func (p *Pool) Shutdown() {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if p.phase != open {
-		return
-	}
-	p.advance(draining)
-	for _, l := range p.queue.leads() {
-		t := l.task
-		if t.periodic && !p.config.KeepPeriodic || !t.periodic && p.config.DropDelayed && l.left > 0 {
-			p.queue.remove(t)
-			t.settle(cancelled, nil)
-		}
-	}
-	p.windDown()
-}
-
-// ShutdownNow makes the pool refuse new tasks and start no further run. It
-// cancels the context of every run in progress, and returns without waiting
-// for them. The result is the tasks that were waiting, cancelled, in due order.
-func (p *Pool) ShutdownNow() []*Task {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.advance(stopping)
-	for _, t := range p.running {
-		t.extra().interrupt()
-	}
-	tasks := p.queue.drain()
-	for _, t := range tasks {
-		t.settle(cancelled, nil)
-	}
-	p.windDown()
-	return tasks
-}
-
-// AwaitTermination blocks until the pool has been shut down and every task has
-// finished; the pool then holds no goroutine and no descriptor. If ctx ends
-// first, it returns ctx.Err().
-func (p *Pool) AwaitTermination(ctx context.Context) error { return await(ctx, p.terminated) }
-
-func (p *Pool) advance(to phase) {
-	if p.phase == open {
-		close(p.closing)
-	}
-	p.phase = max(p.phase, to)
-}
-
-// mayRepeat reports whether a series may have another run.
-func (p *Pool) mayRepeat() bool {
-	return p.phase == open || p.phase == draining && p.config.KeepPeriodic
-}
-
-// windDown is called when a task or a worker has left. It releases a leader
-// with nothing to wait for, and ends a pool that is shut down and empty.
-func (p *Pool) windDown() {
-	if !p.queue.timed() {
-		p.wakeLeader()
-	}
-	if p.phase != open && p.phase != ended && p.workers == 0 && p.queue.len() == 0 {
-		p.phase = ended
-		p.timer.Close()
-		close(p.terminated)
-	}
 }

@@ -253,3 +253,29 @@ func TestDecoratorCanEndASeries(t *testing.T) {
 		})
 	}
 }
+
+func TestSetWorkers(t *testing.T) {
+	bubble(t, queue.Config{Workers: 1}, func(r *rig) {
+		for range 5 {
+			r.once("", queue.Due{}, 10*sec)
+		}
+		pass(sec)
+		r.is(r.pool.SetWorkers(3), nil)
+		pass(sec)
+		r.is(r.pool.SetWorkers(1), nil)
+		equal(r, "a negative number is an error", r.pool.SetWorkers(-1) != nil, true)
+		pass(time.Minute)
+		r.ranAt(0, 1, 1, 11, 21)
+	})
+}
+
+func TestShutdownChannels(t *testing.T) {
+	bubble(t, queue.Config{}, func(r *rig) {
+		r.once("", queue.Due{}, 10*sec)
+		time.AfterFunc(sec, r.pool.Shutdown)
+		<-r.pool.ShuttingDown()
+		equal(r, "the shutdown", r.clock.Elapsed(), sec)
+		<-r.pool.Terminated()
+		equal(r, "the end", r.clock.Elapsed(), 10*sec)
+	})
+}

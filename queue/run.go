@@ -14,8 +14,8 @@ type result struct {
 	err   error
 }
 
-// perform makes one run, without the lock. Nothing else changes the body of a
-// running task.
+// perform makes one run, without the lock. Nothing else changes what a
+// running task runs.
 func (t *Task) perform() result {
 	if t.pool.config.Decorate != nil {
 		return t.decorated()
@@ -25,7 +25,7 @@ func (t *Task) perform() result {
 
 func (t *Task) invoke(ctx context.Context) (r result) {
 	defer r.catch()
-	r.next, r.err = t.body.step(ctx)
+	r.next, r.err = t.runnable.step(ctx)
 	r.again = t.periodic && r.err == nil
 	if t.periodic && errors.Is(r.err, ErrDone) {
 		r.err = nil
@@ -57,8 +57,8 @@ type runContext struct{ task *Task }
 type taskKey struct{}
 
 func (c runContext) Deadline() (time.Time, bool) { return time.Time{}, false }
-func (c runContext) Done() <-chan struct{}       { return c.task.extra().ctx.Done() }
-func (c runContext) Err() error                  { return c.task.extra().ctx.Err() }
+func (c runContext) Done() <-chan struct{}       { return c.task.lazy().ctx.Done() }
+func (c runContext) Err() error                  { return c.task.lazy().ctx.Err() }
 
 func (c runContext) Value(key any) any {
 	if key == (taskKey{}) {
@@ -66,7 +66,7 @@ func (c runContext) Value(key any) any {
 	}
 	// Package context finds the inner context this way, and so needs no
 	// goroutine to watch this one.
-	return c.task.extra().ctx.Value(key)
+	return c.task.lazy().ctx.Value(key)
 }
 
 // Started lets the next due task begin, in a pool that is [Config.Ordered].

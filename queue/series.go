@@ -14,7 +14,7 @@ func (p *Pool) Repeat(first Due, step func(ctx context.Context) (Due, error)) (*
 	if step == nil {
 		return nil, errNilFunc
 	}
-	return p.accept(&Task{body: stepFunc(step), periodic: true}, first)
+	return p.accept(&Task{runnable: stepFunc(step), periodic: true}, first)
 }
 
 type stepFunc func(context.Context) (Due, error)
@@ -33,20 +33,6 @@ func (p *Pool) FixedDelay(first Due, delay time.Duration, f func(ctx context.Con
 	return p.Repeat(first, func(ctx context.Context) (Due, error) { return After(delay), f(ctx) })
 }
 
-// Missed says what a fixed rate does about slots that went by during a slow
-// run, a wait for a worker, a stop or a suspend.
-type Missed int
-
-const (
-	// MissedOnce makes one run at once, then returns to the grid.
-	MissedOnce Missed = iota
-	// MissedSkip waits for the next slot. A run that would start a whole period
-	// late is skipped too, but never two in a row, lest the series starve.
-	MissedSkip
-	// MissedAll makes up every run, back to back.
-	MissedAll
-)
-
 // FixedRate starts a series whose run n is due at first + n × period, on the
 // wall clock if first is. The period must be positive. A run brought forward
 // by [Task.Wake] is an extra one and does not move the grid; if first is
@@ -61,49 +47,49 @@ func (p *Pool) FixedRate(first Due, period time.Duration, missed Missed, f func(
 		return nil, fmt.Errorf("missed-run policy %d is unknown", missed)
 	}
 	first = first.fixed(p.config.Clock)
-	r := &rate{clock: p.config.Clock, slot: first, period: period, missed: missed, f: f, floating: first.n == forever}
-	r.task = Task{body: r, periodic: true}
+	r := &rate{clock: p.config.Clock, slot: first, period: period, missed: missed, f: f, unanchored: first.n == forever}
+	r.task = Task{runnable: r, periodic: true}
 	return p.accept(&r.task, first)
 }
 
-// A rate is the body of a fixed-rate series.
+// A rate is a fixed-rate series, and its Slots.
 type rate struct {
-	task     Task
-	clock    Clock
-	slot     Due // the earliest slot that has been neither run nor given up
-	period   time.Duration
-	missed   Missed
-	floating bool // the grid has no first slot yet
-	skipped  bool // the last step made no run
-	f        func(context.Context) error
+	task       Task
+	clock      Clock
+	slot       Due
+	period     time.Duration
+	missed     Missed
+	f          func(context.Context) error
+	unanchored bool          // the grid has no first slot yet
+	skipped    bool          // the last step made no run
+	behind     time.Duration // how far SkipToLatest last moved
 }
 
 func (r *rate) step(ctx context.Context) (Due, error) {
-	if r.floating {
-		r.slot, r.floating = Due{}.fixed(r.clock), false
+	if r.unanchored {
+		r.slot = Due{}.fixed(r.clock)
+		r.unanchored = false
 	}
-	late := -r.slot.left(r.clock)
-	switch {
-	case late < 0: // woken before its slot
-	case r.missed == MissedAll:
-		r.slot.n = plus(r.slot.n, r.period)
-	default:
-		r.pass(late)
-	}
-	r.skipped = r.missed == MissedSkip && late >= r.period && !r.skipped && !r.task.woken()
-	if r.skipped {
-		return r.slot, nil
-	}
-	err := r.f(ctx)
-	if r.missed == MissedSkip {
-		if late := -r.slot.left(r.clock); late > 0 {
-			r.pass(late - 1) // a slot that falls just now is not missed
+	if r.Late() >= 0 { // otherwise it was woken for an extra run
+		if !r.missed.BeforeRun(r) {
+			r.skipped = true
+			return r.slot, nil
 		}
+		r.Skip()
 	}
+	r.skipped = false
+	err := r.f(ctx)
+	r.missed.AfterRun(r)
 	return r.slot, err
 }
 
-// pass moves to the first slot that is more than d after the present one.
-func (r *rate) pass(d time.Duration) {
-	r.slot.n = plus(r.slot.n+d-d%r.period, r.period)
+func (r *rate) Late() time.Duration { return -r.slot.left(r.clock) }
+
+func (r *rate) SkipToLatest(age time.Duration) {
+	r.behind = max(r.Late()-age, 0).Truncate(r.period)
+	r.slot.n += r.behind
 }
+
+func (r *rate) Skip() { r.slot.n = plus(r.slot.n, r.period) }
+
+func (r *rate) TooLate() bool { return r.behind > 0 && !r.skipped && !r.task.woken() }

@@ -8,7 +8,7 @@ type Future[T any] struct {
 	call call[T]
 }
 
-// A call is the body of a Future.
+// A call is what a Future runs.
 type call[T any] struct {
 	f     func(context.Context) (T, error)
 	value T
@@ -25,7 +25,7 @@ func Schedule[T any](p *Pool, due Due, f func(ctx context.Context) (T, error)) (
 		return nil, errNilFunc
 	}
 	future := &Future[T]{call: call[T]{f: f}}
-	future.body = &future.call
+	future.runnable = &future.call
 	if _, err := p.accept(&future.Task, due); err != nil {
 		return nil, err
 	}
@@ -52,7 +52,7 @@ func (p *Pool) Execute(f func(ctx context.Context)) (*Task, error) {
 	if f == nil {
 		return nil, errNilFunc
 	}
-	return p.accept(&Task{body: action(f)}, Due{})
+	return p.accept(&Task{runnable: action(f)}, Due{})
 }
 
 type action func(context.Context)

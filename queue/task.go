@@ -9,17 +9,17 @@ import (
 
 // A Task is a single run or a series that a pool has accepted.
 type Task struct {
-	pool     *Pool
-	extras   atomic.Pointer[extras]
-	periodic bool
+	pool      *Pool
+	lazyParts atomic.Pointer[lazyParts]
+	periodic  bool
 
 	// The rest is guarded by pool.mu.
-	state state
-	wake  wake
-	base  base  // which heap holds it, while it waits
-	index int32 // its place in that heap, or in pool.running
-	seq   uint64
-	body  body // nil once it has ended
+	state    state
+	wake     wakeState
+	base     base  // which heap holds it, while it waits
+	index    int32 // its place in that heap, or in pool.running
+	seq      uint64
+	runnable runnable // nil once it has ended
 }
 
 type state uint8
@@ -32,34 +32,34 @@ const (
 	cancelled
 )
 
-// A wake is the progress of a call to Task.Wake.
-type wake uint8
+// A wakeState is the progress of a call to Task.Wake.
+type wakeState uint8
 
 const (
-	wakeNone    wake = iota
-	wakePending      // no run has begun since
-	wakeServed       // by the latest run
+	wakeNone    wakeState = iota
+	wakePending           // no run has begun since
+	wakeServed            // by the latest run
 )
 
-// extras are the parts of a task that are made only when they are needed.
-type extras struct {
+// lazyParts are the parts of a task that are made only when they are needed.
+type lazyParts struct {
 	ctx       context.Context
 	interrupt context.CancelFunc
 	done      chan struct{} // guarded by pool.mu; nil until asked for
 	err       error         // fixed once the task has ended
 }
 
-func (t *Task) extra() *extras {
-	if t.extras.Load() == nil {
-		x := new(extras)
+func (t *Task) lazy() *lazyParts {
+	if t.lazyParts.Load() == nil {
+		x := new(lazyParts)
 		x.ctx, x.interrupt = context.WithCancel(context.Background())
-		t.extras.CompareAndSwap(nil, x)
+		t.lazyParts.CompareAndSwap(nil, x)
 	}
-	return t.extras.Load()
+	return t.lazyParts.Load()
 }
 
-// A body is what a task runs. The Due matters only to a series.
-type body interface {
+// A runnable is what a task runs. The Due matters only to a series.
+type runnable interface {
 	step(ctx context.Context) (Due, error)
 }
 
@@ -88,7 +88,7 @@ func (t *Task) Wake() {
 	defer p.mu.Unlock()
 	t.wake = wakePending
 	if t.state == waiting {
-		p.queue.hasten(t)
+		p.queue.makeDue(t)
 		p.dispatch()
 	}
 }
@@ -104,14 +104,14 @@ func (t *Task) Cancel(interrupt bool) bool {
 	switch t.state {
 	case waiting:
 		p.queue.remove(t)
-		t.settle(cancelled, nil)
-		p.windDown()
+		t.complete(cancelled, nil)
+		p.tryTerminate()
 		return true
 	case finished, cancelled:
 		return false
 	}
 	if interrupt {
-		t.extra().interrupt()
+		t.lazy().interrupt()
 	}
 	first := t.state == running
 	t.state = cancelling
@@ -123,7 +123,7 @@ func (t *Task) Cancel(interrupt bool) bool {
 func (t *Task) Done() <-chan struct{} {
 	t.pool.mu.Lock()
 	defer t.pool.mu.Unlock()
-	x := t.extra()
+	x := t.lazy()
 	if x.done == nil {
 		x.done = make(chan struct{})
 		if t.state == finished || t.state == cancelled {
@@ -141,7 +141,8 @@ func (t *Task) Wait(ctx context.Context) error {
 	if err := await(ctx, t.Done()); err != nil {
 		return err
 	}
-	switch err := t.extra().err; {
+	err := t.lazy().err
+	switch {
 	case t.state == finished:
 		return err
 	case err == nil:
@@ -173,14 +174,15 @@ func (t *Task) woken() bool {
 	return t.wake != wakeNone
 }
 
-// settle ends a task that is neither queued nor running any more, as finished
+// complete ends a task that is neither queued nor running any more, as finished
 // or cancelled. The pool's lock is held.
-func (t *Task) settle(s state, err error) {
-	t.state, t.body = s, nil
+func (t *Task) complete(s state, err error) {
+	t.state, t.runnable = s, nil
 	if err != nil {
-		t.extra().err = err
+		t.lazy().err = err
 	}
-	if x := t.extras.Load(); x != nil && x.done != nil {
+	x := t.lazyParts.Load()
+	if x != nil && x.done != nil {
 		close(x.done)
 	}
 }

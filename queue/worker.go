@@ -2,21 +2,21 @@ package queue
 
 import "time"
 
-// A crew is the state of a pool's goroutines. At most one, the leader, waits
+// A workerState is the state of a pool's goroutines. At most one, the leader, waits
 // on the timer. When it wakes it runs the due task itself, and a successor is
-// summoned only if another task is waiting.
+// dispatched only if another task is waiting.
 //
 // Whenever the lock is free, a run may start and a task has a due time, either
-// the leader will wake by that time or a worker has been summoned. dispatch
+// the leader will wake by that time or a worker has been dispatched. dispatch
 // restores this rule.
-type crew struct {
-	workers  int  // all goroutines
-	idle     int  // those waiting out the keep-alive
-	summoned bool // one is on its way to look at the queue
-	leading  bool // there is a leader
-	roused   bool // the leader has been told to wake
+type workerState struct {
+	workers     int  // all goroutines
+	idle        int  // those waiting out the keep-alive
+	dispatched  bool // one is on its way to look at the queue
+	hasLeader   bool // there is a leader
+	leaderWoken bool // the leader has been told to wake
 
-	wallAlarm, elapsedAlarm time.Duration // the leader's deadlines
+	wallDeadline, elapsedDeadline time.Duration // the leader's deadlines
 }
 
 // The methods of Pool in this file are called with p.mu held, unless they say
@@ -27,32 +27,32 @@ func (p *Pool) mayStart() bool {
 	return p.starting == nil && (p.config.Workers == 0 || len(p.running) < p.config.Workers)
 }
 
-// dispatch sees to it that some worker attends to the queue.
+// dispatch makes sure that some worker will look at the queue.
 func (p *Pool) dispatch() {
 	switch {
-	case p.summoned || !p.mayStart() || !p.queue.timed():
-	case p.leading:
-		if p.queue.wall.next() < p.wallAlarm || p.queue.elapsed.next() < p.elapsedAlarm {
+	case p.dispatched || !p.mayStart() || !p.queue.timed():
+	case p.hasLeader:
+		if p.queue.wall.next() < p.wallDeadline || p.queue.elapsed.next() < p.elapsedDeadline {
 			p.wakeLeader()
 		}
 	case p.idle > 0:
-		p.summoned = true
-		p.summons <- struct{}{}
+		p.dispatched = true
+		p.idleWake <- struct{}{}
 	default:
-		p.summoned = true
+		p.dispatched = true
 		p.workers++
 		go p.work()
 	}
 }
 
 func (p *Pool) wakeLeader() {
-	if p.leading && !p.roused {
-		p.roused = true
+	if p.hasLeader && !p.leaderWoken {
+		p.leaderWoken = true
 		p.timer.Wake()
 	}
 }
 
-// work is a worker's life. It is called without the lock.
+// work is a worker's goroutine. It is called without the lock.
 func (p *Pool) work() {
 	var t *Task
 	defer func() {
@@ -60,24 +60,24 @@ func (p *Pool) work() {
 			p.mu.Lock()
 			p.finish(t, result{err: errGoexit})
 			p.dispatch()
-			p.retire()
+			p.exitWorker()
 		}
 	}()
 	p.mu.Lock()
-	p.summoned = false
+	p.dispatched = false
 	for t = p.take(); t != nil; t = p.take() {
 		p.mu.Unlock()
 		r := t.perform()
 		p.mu.Lock()
 		p.finish(t, r)
 	}
-	p.retire()
+	p.exitWorker()
 }
 
-// retire counts the calling worker out, and releases the lock.
-func (p *Pool) retire() {
+// exitWorker counts the calling worker out, and releases the lock.
+func (p *Pool) exitWorker() {
 	p.workers--
-	p.windDown()
+	p.tryTerminate()
 	p.mu.Unlock()
 }
 
@@ -90,41 +90,41 @@ func (p *Pool) take() *Task {
 				p.begin(t)
 				return t
 			}
-			if !p.leading && p.queue.timed() {
-				p.lead()
+			if !p.hasLeader && p.queue.timed() {
+				p.waitAsLeader()
 				continue
 			}
 		}
 		p.dispatch()
-		if !p.linger() {
+		if !p.waitIdle() {
 			return nil
 		}
 	}
 }
 
-// lead waits on the timer, with the lock released.
-func (p *Pool) lead() {
+// waitAsLeader waits on the timer, with the lock released.
+func (p *Pool) waitAsLeader() {
 	wall, elapsed := p.queue.wall.next(), p.queue.elapsed.next()
-	p.leading, p.wallAlarm, p.elapsedAlarm = true, wall, elapsed
+	p.hasLeader, p.wallDeadline, p.elapsedDeadline = true, wall, elapsed
 	p.mu.Unlock()
 	p.timer.Wait(time.Unix(0, int64(wall)), elapsed)
 	p.mu.Lock()
-	p.leading, p.roused = false, false
+	p.hasLeader, p.leaderWoken = false, false
 }
 
-// linger waits out the keep-alive, with the lock released, and reports whether
-// the worker was summoned meanwhile.
-func (p *Pool) linger() bool {
+// waitIdle waits out the keep-alive, with the lock released, and reports whether
+// the worker was dispatched meanwhile.
+func (p *Pool) waitIdle() bool {
 	if p.config.KeepAlive == 0 || p.phase != open {
 		return false
 	}
 	p.idle++
 	p.mu.Unlock()
-	called := false
+	woken := false
 	limit := time.NewTimer(p.config.KeepAlive)
 	select {
-	case <-p.summons:
-		called = true
+	case <-p.idleWake:
+		woken = true
 	case <-limit.C:
 	case <-p.closing:
 	}
@@ -132,14 +132,14 @@ func (p *Pool) linger() bool {
 	p.mu.Lock()
 	p.idle--
 	select {
-	case <-p.summons: // sent while this worker still counted as idle
-		called = true
+	case <-p.idleWake: // sent while this worker still counted as idle
+		woken = true
 	default:
 	}
-	if called {
-		p.summoned = false
+	if woken {
+		p.dispatched = false
 	}
-	return called
+	return woken
 }
 
 // begin marks a task that has left the queue as running.
@@ -157,8 +157,8 @@ func (p *Pool) begin(t *Task) {
 	p.dispatch()
 }
 
-// finish records the end of a run, and queues the next or settles the task.
-// The caller must then attend to the queue, or dispatch.
+// finish records the end of a run, and queues the next or completes the task.
+// The caller must then call take or dispatch.
 func (p *Pool) finish(t *Task, r result) {
 	n := len(p.running) - 1
 	last := p.running[n]
@@ -172,14 +172,14 @@ func (p *Pool) finish(t *Task, r result) {
 
 	switch {
 	case t.state == cancelling, r.again && !p.mayRepeat():
-		t.settle(cancelled, r.err)
+		t.complete(cancelled, r.err)
 	case r.again:
 		t.state = waiting
 		p.queue.add(t, r.next.fixed(p.config.Clock))
 		if t.wake == wakePending {
-			p.queue.hasten(t)
+			p.queue.makeDue(t)
 		}
 	default:
-		t.settle(finished, r.err)
+		t.complete(finished, r.err)
 	}
 }

@@ -252,7 +252,7 @@ func (j *activeJob) release(a *attempt) {
 		return
 	}
 	now := j.runner.clocks.read()
-	j.plan.skipOverrun(now)
+	j.plan.afterRun(now)
 	if j.plan.expired(now, 0) {
 		j.end(j.job.Rules.unmet(OutOfTime))
 	}

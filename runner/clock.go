@@ -79,5 +79,5 @@ func (r reading) wallTime(m moment) time.Time {
 	return m.t.Add(r.skew)
 }
 
-// steadied returns m as a time that setting the wall clock does not move.
-func (r reading) steadied(m moment) moment { return moment{t: r.wallTime(m).Add(-r.skew)} }
+// onSteady returns m as a time that setting the wall clock does not move.
+func (r reading) onSteady(m moment) moment { return moment{t: r.wallTime(m).Add(-r.skew)} }

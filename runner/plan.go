@@ -4,6 +4,8 @@ import (
 	"iter"
 	"math/rand/v2"
 	"time"
+
+	"github.com/every/every/queue"
 )
 
 // A plan works out when a job's next run is due. A slot is a due time before
@@ -61,7 +63,7 @@ func (p *plan) following(slot moment, now reading) moment {
 	if p.Kind == OnCalendar {
 		return moment{p.Calendar.Next(now.wallTime(slot)), true}
 	}
-	return now.steadied(slot).add(p.interval)
+	return now.onSteady(slot).add(p.interval)
 }
 
 // hasSlots reports whether due times can pass by, one after another.
@@ -69,27 +71,10 @@ func (p *plan) hasSlots() bool { return p.Kind == OnCalendar || p.Kind != Once &
 
 // ready applies the catch-up policy, and reports whether a run is due now.
 func (p *plan) ready(now reading) bool {
-	if now.since(p.due()) < 0 {
-		return false
+	if !p.hasSlots() {
+		return now.since(p.due()) >= 0
 	}
-	if !p.hasSlots() || p.CatchUp == CatchUpAll {
-		return true
-	}
-	p.toLatestSlot(now)
-	if p.CatchUp == CatchUpNone {
-		next := p.following(p.slot, now)
-		gap := now.wallTime(next).Sub(now.wallTime(p.slot))
-		tolerance := min(gap/4, lateLimit)
-		if p.tooLate {
-			tolerance = lateLimit // or a job that always waits for a worker would starve
-		}
-		p.tooLate = now.since(p.due()) > tolerance
-		if p.tooLate {
-			p.skipTo(next)
-			return false
-		}
-	}
-	return true
+	return queue.Missed(p.CatchUp).BeforeRun(slotsAt{p, now})
 }
 
 // dropped reports whether a single run is too late to happen.
@@ -97,10 +82,10 @@ func (p *plan) dropped(now reading) bool {
 	return p.Kind == Once && p.CatchUp == CatchUpNone && !p.resumed && now.since(p.due()) > lateLimit
 }
 
-// skipOverrun gives up, if the policy says so, the slots that a run outlasted.
-func (p *plan) skipOverrun(now reading) {
-	if p.CatchUp == CatchUpNone {
-		p.skipPast(now)
+// afterRun gives up, if the policy says so, the slots that a run outlasted.
+func (p *plan) afterRun(now reading) {
+	if p.hasSlots() {
+		queue.Missed(p.CatchUp).AfterRun(slotsAt{p, now})
 	}
 }
 
@@ -112,9 +97,8 @@ func (p *plan) resume(now reading) {
 
 // skipPast gives up every slot that was due before now.
 func (p *plan) skipPast(now reading) {
-	if p.hasSlots() && now.since(p.due()) > 0 {
-		p.toLatestSlot(now.add(-1))
-		p.skipTo(p.following(p.slot, now))
+	if p.hasSlots() {
+		queue.MissedSkip.AfterRun(slotsAt{p, now})
 	}
 }
 
@@ -127,46 +111,6 @@ func (p *plan) missedBy(now reading) int {
 	final := *p
 	final.skipPast(now)
 	return final.missed
-}
-
-func (p *plan) skipTo(slot moment) {
-	p.missed++
-	p.moveTo(slot)
-}
-
-// countedSlots bounds the work of counting missed slots on a calendar.
-const countedSlots = 10_000
-
-// toLatestSlot moves on to the last slot that is due.
-func (p *plan) toLatestSlot(now reading) {
-	if p.Kind != OnCalendar {
-		if n := now.since(p.due()) / p.interval; n > 0 {
-			p.missed += int(n)
-			p.slot = now.steadied(p.slot).add(n * p.interval)
-		}
-		return
-	}
-	limit := now.wall.Add(-p.jitter)
-	for n := 0; ; n++ {
-		next := p.following(p.slot, now)
-		if next.t.After(limit) {
-			return
-		}
-		if n == countedSlots {
-			next.t = latestBy(p.Calendar, limit)
-		}
-		p.missed++
-		p.slot = next
-	}
-}
-
-// latestBy returns one of the last few times of c up to limit. There must be one.
-func latestBy(c Calendar, limit time.Time) time.Time {
-	for span := time.Second; ; span *= 2 {
-		if t := c.Next(limit.Add(-span)); !t.After(limit) {
-			return t
-		}
-	}
 }
 
 // take gives the slot that is due to a run, and moves on to the next.

@@ -160,6 +160,12 @@ func (r *Runner) Shutdown(keep func(*Job) bool) {
 	}
 }
 
+// KeptBy returns the argument of [Runner.Shutdown] that applies a pool's policy to
+// jobs. A single run counts as not yet due until it has started.
+func KeptBy(policy queue.ShutdownPolicy) func(*Job) bool {
+	return func(job *Job) bool { return policy.Keeps(job.Schedule.Kind != Once) }
+}
+
 // Interrupt is Shutdown(nil), and then stops the runs in progress as
 // [Handle.Interrupt] does.
 func (r *Runner) Interrupt(sig syscall.Signal) {

@@ -1,6 +1,10 @@
 package runner
 
-import "time"
+import (
+	"time"
+
+	"github.com/every/every/queue"
+)
 
 // A Schedule says when runs are due. The zero value is a single run, at once.
 type Schedule struct {
@@ -51,9 +55,9 @@ type CatchUp uint8
 
 const (
 	// CatchUpOnce makes one run at once for all of them.
-	CatchUpOnce CatchUp = iota
+	CatchUpOnce = CatchUp(queue.MissedOnce)
 	// CatchUpNone waits for the next. A single run over a minute late is dropped.
-	CatchUpNone
+	CatchUpNone = CatchUp(queue.MissedSkip)
 	// CatchUpAll makes up each one.
-	CatchUpAll
+	CatchUpAll = CatchUp(queue.MissedAll)
 )
