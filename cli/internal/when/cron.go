@@ -1,105 +1,236 @@
 package when
 
 import (
-	"math/bits"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
 	"time"
+	"unicode"
 )
 
-// A set holds small numbers: bit n is set if n is in it.
-type set uint64
+const cronHint = "the fields are minute, hour, day of month, month and weekday, as in '*/15 9-17 * * mon-fri'"
 
-func (s set) has(n int) bool { return s>>n&1 != 0 }
-
-// from returns the least member that is n or more, if there is one.
-func (s set) from(n int) (int, bool) {
-	rest := uint64(s) >> n
-	return n + bits.TrailingZeros64(rest), rest != 0
+// ParseCron reads a cron expression: the five fields of crontab(5), six with
+// seconds first, or a word such as @daily. cronfield.go has the forms of a
+// field. It goes by the clock in loc, unless it begins with a zone as [CutZone]
+// reads one. An expression that can never fire is an error, and so is "@every",
+// which is for [ParseEvery].
+func ParseCron(expr string, loc *time.Location) (*Calendar, error) {
+	return parseInZone(expr, loc, readCron, "cron expression", cronHint)
 }
 
-// lastDay stands for L in a set of days of the month.
-const lastDay = 0
-
-// A Cron is a cron expression in a zone. It is safe for concurrent use.
-type Cron struct {
-	seconds, minutes, hours, days, months, weekdays set
-
-	eitherDay    bool // a day need only be in days or in weekdays, not in both
-	followsClock bool // skipped times do not happen, and repeated ones happen twice
-	loc          *time.Location
+// IsPlainCron reports whether text is a cron expression that every release
+// reads to the same times. It has no zone, and its fields have only values,
+// names, *, steps, ranges that run forwards, and the day L.
+func IsPlainCron(text string) bool {
+	c, err := ParseCron(text, time.UTC)
+	return err == nil && !c.extended && !c.namesZone
 }
 
-// Next returns the first firing strictly after the given time, in c's zone.
-//
-// If the minute or the hour begins with *, c follows the clock through daylight
-// saving. Otherwise skipped times happen once, at the jump, and a repeated time
-// happens only the first time.
-func (c *Cron) Next(after time.Time) time.Time {
-	if c.followsClock {
-		return nextShown(c, after, c.loc)
+// ParseEvery reads "@every DUR", which is an interval and not a calendar. It
+// passes over a zone before that. isEvery is false if text is anything else.
+func ParseEvery(text string) (interval time.Duration, isEvery bool, err error) {
+	_, rest := cutZoneName(text)
+	word, rest := cutField(rest)
+	if !strings.EqualFold(word, "@every") {
+		return 0, false, nil
 	}
-	return nextFixed(c, after, c.loc)
+	if rest == "" {
+		return 0, true, hinted("write it as in '@every 5m'", "%s needs a duration", word)
+	}
+	interval, err = ParseDuration(rest)
+	return interval, true, err
 }
 
-func (c *Cron) first(from reading) (reading, bool) {
-	from = from.plus(time.Second - 1)
-	year, month, date := from.Date()
-	clock, ok := c.firstClock(from.Clock())
-	if ok && c.daysOf(year, month).has(date) {
-		return readingOf(year, month, date, clock), true
+// CutZone cuts "CRON_TZ=ZONE" or "TZ=ZONE" from the start of a schedule. ZONE
+// has the forms of [DefaultZone]. With no such start, zone is nil.
+func CutZone(text string) (zone *time.Location, rest string, err error) {
+	setting, rest := cutZoneName(text)
+	if setting == "" {
+		return nil, rest, nil
 	}
-	clock, _ = c.firstClock(0, 0, 0)
-	date++
-	for last := year + searchYears; year <= last; year, month = year+1, time.January {
-		for ; month <= time.December; month, date = month+1, 1 {
-			if d, ok := c.daysOf(year, month).from(date); ok {
-				return readingOf(year, month, d, clock), true
-			}
+	_, name, _ := strings.Cut(setting, "=")
+	if name == "" {
+		return nil, rest, hinted(zoneHint, "no zone follows %s", setting)
+	}
+	zone, err = DefaultZone(name, true)
+	return zone, rest, err
+}
+
+// cutZoneName is CutZone without loading the zone. setting is "" if there is none.
+func cutZoneName(text string) (setting, rest string) {
+	setting, rest = cutField(text)
+	name, _, isSetting := strings.Cut(setting, "=")
+	if isSetting && (strings.EqualFold(name, "TZ") || strings.EqualFold(name, "CRON_TZ")) {
+		return setting, rest
+	}
+	return "", text
+}
+
+// cutField cuts text after its first field, and drops the blanks around both parts.
+func cutField(text string) (field, rest string) {
+	text = strings.TrimSpace(text)
+	i := strings.IndexFunc(text, unicode.IsSpace)
+	if i < 0 {
+		return text, ""
+	}
+	return text[:i], strings.TrimSpace(text[i:])
+}
+
+func readCron(expr string, loc *time.Location) (*Calendar, error) {
+	texts, err := sixFields(strings.Fields(expr))
+	if err != nil {
+		return nil, err
+	}
+	c := &Calendar{zone: loc, expr: expr}
+	var sets [6]Set
+	for i, text := range texts {
+		sets[i], err = c.readField(field(i), text)
+		if err != nil {
+			return nil, err
 		}
 	}
-	return reading{}, false
+	if err := checkQuartzWeekday(texts); err != nil {
+		return nil, err
+	}
+
+	beginsWithStar := func(f field) bool { return texts[f][0] == '*' || texts[f][0] == '?' }
+	c.times = clockFields{sets[hourField], sets[minuteField], sets[secondField]}
+	c.followsClock = beginsWithStar(minuteField) || beginsWithStar(hourField)
+	c.days.Months, c.days.Dates, c.days.Weekdays = sets[monthField], sets[dayField], sets[weekdayField]
+	c.days.Either = !beginsWithStar(dayField) && !beginsWithStar(weekdayField)
+	c.days.simplify()
+	if err := c.checkFires(texts); err != nil {
+		return nil, err
+	}
+	return c, nil
 }
 
-// firstClock returns c's first time of day from the given one on, if there is one.
-func (c *Cron) firstClock(hour, minute, second int) (time.Duration, bool) {
-	for h, ok := c.hours.from(hour); ok; h, ok = c.hours.from(h + 1) {
-		if h > hour {
-			minute, second = 0, 0
+// sixFields returns the fields of an expression, with the seconds first.
+func sixFields(texts []string) ([6]string, error) {
+	if len(texts) > 0 && texts[0][0] == '@' {
+		expr, err := expandMacro(texts[0])
+		if err != nil {
+			return [6]string{}, err
 		}
-		for m, ok := c.minutes.from(minute); ok; m, ok = c.minutes.from(m + 1) {
-			if m > minute {
-				second = 0
-			}
-			if s, ok := c.seconds.from(second); ok {
-				return sinceMidnight(h, m, s), true
-			}
+		if len(texts) > 1 {
+			return [6]string{}, hinted(texts[0]+" stands for all the fields", "unexpected %s", quote(texts[1]))
 		}
+		texts = strings.Fields(expr)
 	}
-	return 0, false
+	switch {
+	case endsWithYear(texts):
+		last := len(texts) - 1
+		hint := fmt.Sprintf("leave it out, as in %s; --at and --until give a first and a last time", shellQuote(strings.Join(texts[:last], " ")))
+		return [6]string{}, hinted(hint, "the last field, %s, is a year, which is not supported", quote(texts[last]))
+	case len(texts) == 5:
+		return [6]string{"0", texts[0], texts[1], texts[2], texts[3], texts[4]}, nil
+	case len(texts) == 6:
+		return [6]string(texts), nil
+	}
+	return [6]string{}, fmt.Errorf("it needs 5 fields, or 6 with seconds first, and has %d", len(texts))
 }
 
-// daysOf returns the days of one month on which c fires.
-func (c *Cron) daysOf(year int, month time.Month) set {
-	if !c.months.has(int(month)) {
-		return 0
+// endsWithYear recognises the seven fields of Quartz, and five fields with a year after them.
+func endsWithYear(texts []string) bool {
+	switch len(texts) {
+	case 6:
+		// Where five fields have their days, six have the hour and the month, which cannot be "?".
+		return IsYearField(texts[5]) || texts[5] == "*" && (texts[2] == "?") != (texts[4] == "?")
+	case 7:
+		return IsYearField(texts[6]) || texts[6][0] == '*' || texts[6] == "?"
 	}
-	length := daysIn(year, month)
-	days := c.days
-	if days.has(lastDay) {
-		days |= 1 << length
-	}
-	// Six weeks from a Sunday, shifted so that the 1st falls on bit 1.
-	const sundays = 1 | 1<<7 | 1<<14 | 1<<21 | 1<<28 | 1<<35
-	weekdays := (c.weekdays * sundays) >> readingOf(year, month, 1, 0).Weekday() << 1
-	if c.eitherDay {
-		days |= weekdays
-	} else {
-		days &= weekdays
-	}
-	return days & (1<<(length+1) - 2)
+	return false
 }
 
-func daysIn(year int, month time.Month) int { return readingOf(year, month+1, 0, 0).Day() }
+// IsYearField reports whether text is a year as some crons take one after the
+// weekday: 2030, or a list, range or step that begins with such a number.
+func IsYearField(text string) bool {
+	if len(text) < 4 || strings.Trim(text, "0123456789,-/") != "" || len(text) > 4 && isDigit(rune(text[4])) {
+		return false
+	}
+	year, err := strconv.Atoi(text[:4])
+	return err == nil && isLikelyYear(year)
+}
 
-func sinceMidnight(hour, minute, second int) time.Duration {
-	return time.Duration((hour*60+minute)*60+second) * time.Second
+func expandMacro(word string) (string, error) {
+	switch strings.ToLower(word) {
+	case "@yearly", "@annually":
+		return "0 0 1 1 *", nil
+	case "@monthly":
+		return "0 0 1 * *", nil
+	case "@weekly":
+		return "0 0 * * 0", nil
+	case "@daily", "@midnight":
+		return "0 0 * * *", nil
+	case "@hourly":
+		return "0 * * * *", nil
+	case "@reboot":
+		return "", hinted("to run at start-up, use --after 0", "it is not a time on the calendar")
+	case "@every":
+		return "", hinted("give the interval itself, as in: every 5m COMMAND", "an interval is not a calendar")
+	}
+	return "", hinted("the words are @hourly, @daily, @midnight, @weekly, @monthly, @yearly, @annually and @every",
+		"unknown word %s", quote(word))
+}
+
+// checkQuartzWeekday refuses a numbered weekday beside "?". That mark comes from
+// Quartz, where Sunday is 1 and not 0.
+func checkQuartzWeekday(texts [6]string) error {
+	if !strings.Contains(texts[dayField], "?") {
+		return nil
+	}
+	for item := range strings.SplitSeq(texts[weekdayField], ",") {
+		days := item[:strings.IndexAny(item+"/", "/#")]
+		i := strings.IndexFunc(days, isDigit)
+		if i < 0 {
+			continue
+		}
+		hint := "name the day, as in mon or fri#2"
+		if n := time.Weekday(days[i] - '0'); 1 <= n && n <= 7 {
+			hint = fmt.Sprintf("name the day: %d is %s in Quartz, and %s in cron", n, shortName(n-1), shortName(n%7))
+		}
+		return hinted(hint, `weekday %s is ambiguous beside "?": Quartz counts from 1 for Sunday, and cron from 0`, quote(item))
+	}
+	return nil
+}
+
+// checkFires refuses a calendar that has no time at all.
+func (c *Calendar) checkFires(texts [6]string) error {
+	if c.days.Weekly() {
+		return nil
+	}
+	// By 2100 a zone has no changes of the clock but those that it makes every year.
+	start := wallDate(2100, time.January, 1)
+	if _, ok := c.days.first(start); !ok {
+		byDate := c.days
+		byDate.Weekdays = AllWeekdays
+		if _, ok := byDate.first(start); ok {
+			return hinted("when a day field begins with *, a day must match both of them",
+				"it never fires: day %s is never weekday %s", quote(texts[dayField]), quote(texts[weekdayField]))
+		}
+		return hinted("L is the last day of any month",
+			"it never fires: month %s has no day %s", quote(texts[monthField]), quote(texts[dayField]))
+	}
+	if c.followsClock && c.Next(start.Time).IsZero() {
+		return hinted("with a fixed minute and hour, a skipped time happens at the jump",
+			"it never fires: daylight saving skips hour %s on those days", quote(texts[hourField]))
+	}
+	return nil
+}
+
+// looksLikeCron reports whether one word of a command line was meant for a cron
+// expression, even if it has a mistake.
+func looksLikeCron(word string) bool {
+	_, expr := cutZoneName(word)
+	fields := strings.Fields(expr)
+	switch {
+	case len(fields) == 0 || isPhrase(expr):
+		return false
+	case fields[0][0] == '@':
+		return true
+	}
+	isTimeField := func(text string) bool { return strings.Trim(text, "0123456789*?,-/~H()") == "" }
+	return len(fields) >= 3 && isTimeField(fields[0]) && slices.ContainsFunc(fields[1:3], isTimeField)
 }

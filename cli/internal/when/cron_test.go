@@ -1,18 +1,19 @@
 package when
 
 import (
+	"slices"
 	"strings"
 	"testing"
 	"time"
 )
 
-func cronRows(t testing.TB) [][]string {
-	return append(rows(t, "cron.tsv"), rows(t, "expressions.tsv")...)
+func calendarRows(t testing.TB) [][]string {
+	return slices.Concat(rows(t, "cron.tsv"), rows(t, "expressions.tsv"), rows(t, "calendars.tsv"))
 }
 
-func TestCronTables(t *testing.T) {
-	for _, row := range cronRows(t) {
-		c, err := ParseCron(row[0], zone(t, row[1]))
+func TestCalendarTables(t *testing.T) {
+	for _, row := range calendarRows(t) {
+		c, err := ParseCalendar(row[0], zone(t, row[1]))
 		at := instant(t, row[2])
 		if err != nil || strings.HasPrefix(row[3], "error") {
 			wantTime(t, row[0], at, err, row[3])
@@ -22,6 +23,57 @@ func TestCronTables(t *testing.T) {
 			at = c.Next(at)
 			wantTime(t, row[0], at, nil, want)
 		}
+	}
+}
+
+func TestIsPlainCron(t *testing.T) {
+	for _, text := range []string{"*/90 * * * *", "0 0 0 1,l jan-jun *", "0 0 * * sat-sun", "0 0 * * 7-1/2", " @Daily "} {
+		if !IsPlainCron(text) {
+			t.Errorf("%q is not plain", text)
+		}
+	}
+	for _, text := range []string{
+		"0 0 ? * *", "0 0 * * 1#2", "0 0 * * 5L", "0 0 L-0 * *", "0 0 LW * *", "0 0 1W * *", "0 22-2 * * *", "0 0 * * fri-mon",
+		"TZ=UTC @daily", "@every 5m", "day at 9am", "60 * * * *",
+	} {
+		if IsPlainCron(text) {
+			t.Errorf("%q is plain", text)
+		}
+	}
+}
+
+func TestWideStepWarns(t *testing.T) {
+	for expr, want := range map[string]string{
+		"*/90 * * * *":    "only minute 0; for that interval, write: every 90m COMMAND",
+		"*/120 * * * * *": "every 120s",
+		"0 3/36 * * *":    "only hour 3; for that interval, write: every 36h",
+		"0 0 */45 * *":    "every 45d",
+		"0 0 * * */14":    "every 14d",
+		"0 0 1 */24 *":    "every 730d",
+		"*/60 */24 * * *": "",
+		"*/45 * * * */7":  "",
+	} {
+		c, err := ParseCron(expr, time.UTC)
+		switch {
+		case err != nil:
+			t.Error(err)
+		case len(c.Warnings()) != min(len(want), 1):
+			t.Errorf("%q has the warnings %v", expr, c.Warnings())
+		case want != "":
+			wantError(t, expr, c.Warnings()[0], want)
+		}
+	}
+}
+
+func TestParseEvery(t *testing.T) {
+	for text, want := range map[string]time.Duration{"@every 1h30m": 90 * time.Minute, "TZ=UTC @EVERY\t2 hours": 2 * time.Hour, "@daily": 0, "5m": 0} {
+		got, isEvery, err := ParseEvery(text)
+		if got != want || isEvery != (want > 0) || err != nil {
+			t.Errorf("%q = %v, %v, %v; want %v", text, got, isEvery, err, want)
+		}
+	}
+	for text, want := range map[string]string{"@every": "needs a duration", "@every soon": `"soon"`, "TZ=Mars @every 5m": "unknown time zone"} {
+		wantError(t, text, CheckSchedule(text, time.UTC), want)
 	}
 }
 
@@ -52,7 +104,7 @@ func TestAlign(t *testing.T) {
 }
 
 func FuzzCron(f *testing.F) {
-	for i, row := range cronRows(f) {
+	for i, row := range calendarRows(f) {
 		f.Add(row[0], uint32(i)*10_000_019)
 	}
 	start := instant(f, wednesday)

@@ -26,7 +26,7 @@ func readDuration(s *scanner) (total time.Duration, err error) {
 	switch {
 	case s.peek(0).kind == end:
 		return 0, errors.New("it is empty")
-	case s.sees(0, "-"):
+	case s.matches(0, "-"):
 		return 0, errors.New("it cannot be negative")
 	}
 	for first := true; first || s.peek(0).kind != end; first = false {
@@ -36,7 +36,7 @@ func readDuration(s *scanner) (total time.Duration, err error) {
 		start := s.peek(0)
 		n, ok := s.decimal()
 		if !ok {
-			return 0, s.wanted("a number")
+			return 0, s.expected("a number")
 		}
 		unit, ok := Unit(s.peek(0).text)
 		switch {
@@ -46,11 +46,11 @@ func readDuration(s *scanner) (total time.Duration, err error) {
 			unit = time.Second
 		case monthsIn(s.peek(0).text) > 0:
 			return 0, hinted("count in days or weeks, such as 30d, or follow the calendar with --cron or --at",
-				"%s has no fixed length", s.spelling(s.peek(0)))
+				"%s has no fixed length", s.quoteToken(s.peek(0)))
 		default:
 			return 0, s.noUnit(start)
 		}
-		part, ok := n.times(int64(unit), int64(century-total))
+		part, ok := n.scale(int64(unit), int64(century-total))
 		if !ok {
 			return 0, hinted("the longest is "+FormatDuration(century), "it is over 100 years")
 		}
@@ -59,10 +59,10 @@ func readDuration(s *scanner) (total time.Duration, err error) {
 	return total, nil
 }
 
-// wanted is the error for a next token that is not what the grammar needs.
-func (s *scanner) wanted(what string) error {
+// expected is the error for a next token that is not what the grammar needs.
+func (s *scanner) expected(what string) error {
 	if t := s.peek(0); t.kind != end {
-		return fmt.Errorf("%s is not %s", s.spelling(t), what)
+		return fmt.Errorf("%s is not %s", s.quoteToken(t), what)
 	}
 	return fmt.Errorf("%s is missing at the end", what)
 }
@@ -71,14 +71,14 @@ func (s *scanner) wanted(what string) error {
 func (s *scanner) noUnit(start token) error {
 	switch t := s.peek(0); {
 	case t.kind == word:
-		return fmt.Errorf("unknown unit %s", s.spelling(t))
-	case s.sees(0, ",N") && t.glued:
+		return fmt.Errorf("unknown unit %s", s.quoteToken(t))
+	case s.matches(0, ",N") && t.attached:
 		return hinted("write a fraction with a point, as in 1.5, and thousands with nothing between the digits",
 			"a comma in a number is ambiguous")
-	case t.kind == mark:
-		return fmt.Errorf("unexpected %s", s.spelling(t))
+	case t.kind == symbol:
+		return fmt.Errorf("unexpected %s", s.quoteToken(t))
 	}
-	return fmt.Errorf("%s has no unit", s.since(start))
+	return fmt.Errorf("%s has no unit", s.quoteFrom(start))
 }
 
 // FormatDuration writes d exactly and briefly, as [ParseDuration] reads it:
@@ -100,7 +100,7 @@ func FormatDuration(d time.Duration) string {
 		}
 	}
 	if left > 0 {
-		b.WriteString(shortly(time.Duration(left)))
+		b.WriteString(formatSeconds(time.Duration(left)))
 	}
 	return b.String()
 }
@@ -114,8 +114,8 @@ func largeUnits() [4]namedUnit {
 	return [...]namedUnit{{day, "d"}, {time.Hour, "h"}, {time.Minute, "m"}, {time.Second, "s"}}
 }
 
-// shortly writes a duration of under a minute in ASCII.
-func shortly(d time.Duration) string { return strings.Replace(d.String(), "µ", "u", 1) }
+// formatSeconds writes a duration of under a minute in ASCII.
+func formatSeconds(d time.Duration) string { return strings.Replace(d.String(), "µ", "u", 1) }
 
 // Roughly writes d for people, rounded to three figures or two units at most:
 // "12ms", "1.2s", "3m 20s", "2d 4h".
@@ -125,10 +125,10 @@ func Roughly(d time.Duration) string {
 	}
 	for unit := time.Nanosecond; unit <= time.Second; unit *= 1000 {
 		if r := d.Round(unit / 10); r < 10*unit {
-			return shortly(r)
+			return formatSeconds(r)
 		}
 		if r := d.Round(unit); r < min(1000*unit, time.Minute) {
-			return shortly(r)
+			return formatSeconds(r)
 		}
 	}
 	// The larger unit is the largest that d reaches, at the precision that the

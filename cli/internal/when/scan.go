@@ -13,14 +13,14 @@ const (
 	end    tokenKind = iota // past the last token
 	digits                  // a run of ASCII digits
 	word                    // a run of letters
-	mark                    // any other single character
+	symbol                  // any other single character
 )
 
 type token struct {
 	kind     tokenKind
 	text     string // in lower case
 	from, to int    // its bytes in the source
-	glued    bool   // no space parts it from the token before
+	attached bool   // there is no space between it and the token before
 }
 
 // number is the value of a run of digits. It saturates, so that a huge one
@@ -36,6 +36,9 @@ type scanner struct {
 	ahead []token
 	read  int // where the next token after those ahead is looked for
 	taken int // where the last token taken ends
+
+	// commaIsSeparator keeps a comma from being read as part of a time of day.
+	commaIsSeparator bool
 }
 
 // peek returns the token i places after the next one.
@@ -64,10 +67,10 @@ func (s *scanner) accept(texts ...string) bool {
 	return false
 }
 
-// sees reports whether the tokens from place i on are written like shape, with
+// matches reports whether the tokens from place i on are written like shape, with
 // no space among them. In shape, 'N' is a run of any number of digits, a digit
 // is a run of so many, 'n' is a run of one or two, and the rest is literal.
-func (s *scanner) sees(i int, shape string) bool {
+func (s *scanner) matches(i int, shape string) bool {
 	for j, c := range []byte(shape) {
 		t := s.peek(i + j)
 		var ok bool
@@ -81,23 +84,43 @@ func (s *scanner) sees(i int, shape string) bool {
 		default:
 			ok = len(t.text) == 1 && t.text[0] == c
 		}
-		if !ok || j > 0 && !t.glued {
+		if !ok || j > 0 && !t.attached {
 			return false
 		}
 	}
 	return true
 }
 
-// spelling quotes t as the user typed it.
-func (s *scanner) spelling(t token) string { return quote(s.src[t.from:t.to]) }
+// acceptPoint takes the point that may end a short form such as "Sept.".
+func (s *scanner) acceptPoint() {
+	if s.peek(0).attached {
+		s.accept(".")
+	}
+}
 
-// since quotes what has been taken from first on, as the user typed it.
-func (s *scanner) since(first token) string { return quote(s.src[first.from:max(s.taken, first.to)]) }
+// acceptOrdinalSuffix takes the "st" of "1st", if such a suffix comes next.
+func (s *scanner) acceptOrdinalSuffix() {
+	if isOrdinalSuffix(s.peek(0)) {
+		s.take()
+	}
+}
+
+// textOf returns t as the user typed it.
+func (s *scanner) textOf(t token) string { return s.src[t.from:t.to] }
+
+// textFrom returns what has been taken from first on, as the user typed it.
+func (s *scanner) textFrom(first token) string { return s.src[first.from:max(s.taken, first.to)] }
+
+// takenText returns all that has been taken, as the user typed it.
+func (s *scanner) takenText() string { return s.src[:s.taken] }
+
+func (s *scanner) quoteToken(t token) string    { return quote(s.textOf(t)) }
+func (s *scanner) quoteFrom(first token) string { return quote(s.textFrom(first)) }
 
 func (s *scanner) lex() token {
 	rest := strings.TrimLeftFunc(s.src[s.read:], unicode.IsSpace)
 	t := token{from: len(s.src) - len(rest)}
-	t.glued = t.from == s.read && t.from > 0
+	t.attached = t.from == s.read && t.from > 0
 	r, size := utf8.DecodeRuneInString(rest)
 	switch {
 	case rest == "":
@@ -107,7 +130,7 @@ func (s *scanner) lex() token {
 	case unicode.IsLetter(r):
 		t.kind, size = word, len(rest)-len(strings.TrimLeftFunc(rest, unicode.IsLetter))
 	default:
-		t.kind = mark
+		t.kind = symbol
 	}
 	t.to = t.from + size
 	t.text = strings.ToLower(rest[:size])
@@ -118,7 +141,7 @@ func (s *scanner) lex() token {
 // split cuts the word at place i in two after n bytes of ASCII.
 func (s *scanner) split(i, n int) {
 	t := s.peek(i)
-	s.ahead = append(s.ahead[:i], token{word, t.text[:n], t.from, t.from + n, t.glued})
+	s.ahead = append(s.ahead[:i], token{word, t.text[:n], t.from, t.from + n, t.attached})
 	s.read = t.from + n
 }
 
@@ -130,15 +153,15 @@ type decimal struct{ whole, fraction string }
 // decimal takes a number such as 2, 1.5, 2. or .5, if one comes next.
 func (s *scanner) decimal() (d decimal, ok bool) {
 	switch {
-	case s.sees(0, "N"):
+	case s.matches(0, "N"):
 		d.whole = s.take().text
-		if s.sees(0, ".") && s.peek(0).glued {
+		if s.matches(0, ".") && s.peek(0).attached {
 			s.take()
-			if s.sees(0, "N") && s.peek(0).glued {
+			if s.matches(0, "N") && s.peek(0).attached {
 				d.fraction = s.take().text
 			}
 		}
-	case s.sees(0, ".N"):
+	case s.matches(0, ".N"):
 		s.take()
 		d = decimal{"0", s.take().text}
 	default:
@@ -147,9 +170,9 @@ func (s *scanner) decimal() (d decimal, ok bool) {
 	return d, true
 }
 
-// times returns d × unit, rounded up, and whether that is within limit.
+// scale returns d × unit, rounded up, and whether that is within limit.
 // The unit must be under 2⁵⁹.
-func (d decimal) times(unit, limit int64) (int64, bool) {
+func (d decimal) scale(unit, limit int64) (int64, bool) {
 	whole, err := strconv.ParseInt(d.whole, 10, 64)
 	if err != nil || whole > limit/unit {
 		return 0, false

@@ -9,16 +9,16 @@ import (
 	"time"
 )
 
-// A window is a few days on a zone's clock, minute by minute. It knows nothing
+// A clockReplay is a few days on a zone's clock, minute by minute. It knows nothing
 // of the code under test: it only asks package time what the clock shows.
-type window struct {
+type clockReplay struct {
 	loc      *time.Location
 	instants []time.Time
 	shown    []time.Time // what the clock shows at each instant, as if in UTC
 }
 
-// forEachChange calls f with a window around each change of some awkward clocks.
-func forEachChange(t *testing.T, f func(t *testing.T, w window, rng *rand.Rand)) {
+// forEachChange calls f with a clockReplay around each change of some awkward clocks.
+func forEachChange(t *testing.T, f func(t *testing.T, replay clockReplay, rng *rand.Rand)) {
 	for i, c := range []struct {
 		zone string
 		year int
@@ -42,49 +42,49 @@ func forEachChange(t *testing.T, f func(t *testing.T, w window, rng *rand.Rand))
 				_, before := at.In(loc).Zone()
 				if _, after := at.Add(day).In(loc).Zone(); before != after {
 					changes++
-					f(t, windowAround(at, loc), rng)
+					f(t, replayAround(at, loc), rng)
 				}
 			}
 			if changes < 2 {
 				t.Errorf("the clock changed %d times", changes)
 			}
-			f(t, windowAround(to, loc), rng)
+			f(t, replayAround(to, loc), rng)
 		})
 	}
 }
 
-func windowAround(middle time.Time, loc *time.Location) window {
-	w := window{loc: loc}
+func replayAround(middle time.Time, loc *time.Location) clockReplay {
+	replay := clockReplay{loc: loc}
 	for at := middle.Add(-2 * day); at.Before(middle.Add(3 * day)); at = at.Add(time.Minute) {
 		l := at.In(loc)
-		w.instants = append(w.instants, at)
-		w.shown = append(w.shown, time.Date(l.Year(), l.Month(), l.Day(), l.Hour(), l.Minute(), 0, 0, time.UTC))
+		replay.instants = append(replay.instants, at)
+		replay.shown = append(replay.shown, time.Date(l.Year(), l.Month(), l.Day(), l.Hour(), l.Minute(), 0, 0, time.UTC))
 	}
-	return w
+	return replay
 }
 
-// firings plays the window's clock. A job that follows it fires whenever it shows
+// firings plays the clock. A job that follows it fires whenever it shows
 // a match. Any other fires when the clock first reaches or passes a match.
-func (w window) firings(matches func(time.Time) bool, followsClock bool) []time.Time {
+func (replay clockReplay) firings(matches func(time.Time) bool, followsClock bool) []time.Time {
 	var all []time.Time
-	reached := w.shown[0]
-	for i := 1; i < len(w.shown); i++ {
-		fires := followsClock && matches(w.shown[i])
-		for !followsClock && reached.Before(w.shown[i]) {
+	reached := replay.shown[0]
+	for i := 1; i < len(replay.shown); i++ {
+		fires := followsClock && matches(replay.shown[i])
+		for !followsClock && reached.Before(replay.shown[i]) {
 			reached = reached.Add(time.Minute)
 			fires = fires || matches(reached)
 		}
 		if fires {
-			all = append(all, w.instants[i])
+			all = append(all, replay.instants[i])
 		}
 	}
 	return all
 }
 
 // check holds next equal to firings, from each firing and from times between.
-func (w window) check(t *testing.T, name string, next func(time.Time) time.Time, firings []time.Time, rng *rand.Rand) {
+func (replay clockReplay) check(t *testing.T, name string, next func(time.Time) time.Time, firings []time.Time, rng *rand.Rand) {
 	t.Helper()
-	first, last := w.instants[0], w.instants[len(w.instants)-1]
+	first, last := replay.instants[0], replay.instants[len(replay.instants)-1]
 	starts := append([]time.Time{first}, firings...)
 	for at := first; at.Before(last); at = at.Add(time.Duration(rng.Int64N(int64(time.Hour)))) {
 		starts = append(starts, at)
@@ -92,8 +92,8 @@ func (w window) check(t *testing.T, name string, next func(time.Time) time.Time,
 	for _, after := range starts {
 		got := next(after)
 		i, _ := slices.BinarySearchFunc(firings, after.Add(1), time.Time.Compare)
-		if i == len(firings) && !got.After(last) || i < len(firings) && !got.Equal(firings[i]) || got.Location() != w.loc {
-			t.Fatalf("%s after %v = %v; the simulation has %v", name, after.In(w.loc), got, firings[i:min(i+1, len(firings))])
+		if i == len(firings) && !got.After(last) || i < len(firings) && !got.Equal(firings[i]) || got.Location() != replay.loc {
+			t.Fatalf("%s after %v = %v; the simulation has %v", name, after.In(replay.loc), got, firings[i:min(i+1, len(firings))])
 		}
 	}
 }
@@ -106,7 +106,7 @@ func randomField(rng *rand.Rand, least, most, near int) (string, map[int]bool) {
 	for range 1 + rng.IntN(2) {
 		from := min(max(near+rng.IntN(5)-2, least), most)
 		to, step := from+rng.IntN(most-from+1), 1
-		switch rng.IntN(6) {
+		switch rng.IntN(7) {
 		case 0:
 			from, to = least, most
 			items = append(items, "*")
@@ -118,6 +118,17 @@ func randomField(rng *rand.Rand, least, most, near int) (string, map[int]bool) {
 		case 3:
 			step = 1 + rng.IntN(9)
 			items = append(items, fmt.Sprintf("%d-%d/%d", from, to, step))
+		case 4:
+			wrapped := least + 1 + rng.IntN(2)
+			if from <= wrapped || from == most {
+				items = append(items, fmt.Sprintf("%d-%d", from, to))
+				break
+			}
+			to = most
+			items = append(items, fmt.Sprintf("%d-%d", from, wrapped))
+			for v := least; v <= wrapped; v++ {
+				values[v] = true
+			}
 		default:
 			to = from
 			items = append(items, fmt.Sprint(from))
@@ -130,8 +141,8 @@ func randomField(rng *rand.Rand, least, most, near int) (string, map[int]bool) {
 }
 
 func TestCronEqualsSimulation(t *testing.T) {
-	forEachChange(t, func(t *testing.T, w window, rng *rand.Rand) {
-		middle, fired := w.shown[len(w.shown)/2], 0
+	forEachChange(t, func(t *testing.T, replay clockReplay, rng *rand.Rand) {
+		middle, fired := replay.shown[len(replay.shown)/2], 0
 		for range 60 {
 			minute, minutes := randomField(rng, 0, 59, rng.IntN(4)*15)
 			hour, hours := randomField(rng, 0, 23, []int{1, 2, 23}[rng.IntN(3)])
@@ -155,13 +166,13 @@ func TestCronEqualsSimulation(t *testing.T) {
 				return byDate || byWeekday
 			}
 			expr := strings.Join([]string{minute, hour, date, month, weekday}, " ")
-			c, err := ParseCron(expr, w.loc)
+			c, err := ParseCron(expr, replay.loc)
 			if err != nil {
 				t.Fatal(err)
 			}
-			firings := w.firings(matches, minute[0] == '*' || hour[0] == '*')
+			firings := replay.firings(matches, minute[0] == '*' || hour[0] == '*')
 			fired += len(firings)
-			w.check(t, expr, c.Next, firings, rng)
+			replay.check(t, expr, c.Next, firings, rng)
 		}
 		if fired < 100 {
 			t.Errorf("only %d firings were compared", fired)
@@ -169,19 +180,38 @@ func TestCronEqualsSimulation(t *testing.T) {
 	})
 }
 
-func TestGridEqualsSimulation(t *testing.T) {
-	forEachChange(t, func(t *testing.T, w window, rng *rand.Rand) {
+func TestPhrasesEqualSimulation(t *testing.T) {
+	forEachChange(t, func(t *testing.T, replay clockReplay, rng *rand.Rand) {
+		fired := 0
+		for range 30 {
+			m := randomPhrase(rng)
+			c, err := ParseCalendar(m.text, replay.loc)
+			if err != nil {
+				t.Fatal(err)
+			}
+			firings := replay.firings(m.matches, m.followsClock)
+			fired += len(firings)
+			replay.check(t, m.text, c.Next, firings, rng)
+		}
+		if fired < 100 {
+			t.Errorf("only %d firings were compared", fired)
+		}
+	})
+}
+
+func TestAlignEqualsSimulation(t *testing.T) {
+	forEachChange(t, func(t *testing.T, replay clockReplay, rng *rand.Rand) {
 		for minutes := 1; minutes <= 24*60; minutes++ {
 			if 24*60%minutes != 0 {
 				continue
 			}
 			step := time.Duration(minutes) * time.Minute
-			g, err := Align(step, w.loc)
+			g, err := Align(step, replay.loc)
 			if err != nil {
 				t.Fatal(err)
 			}
 			matches := func(r time.Time) bool { return (r.Hour()*60+r.Minute())%minutes == 0 }
-			w.check(t, step.String(), g.Next, w.firings(matches, minutes <= 60), rng)
+			replay.check(t, step.String(), g.Next, replay.firings(matches, minutes <= 60), rng)
 		}
 	})
 }

@@ -22,25 +22,26 @@ func ParseSize(s string) (int64, error) {
 }
 
 func readSize(s *scanner) (int64, error) {
-	if s.sees(0, "-") {
+	if s.matches(0, "-") {
 		return 0, errors.New("it cannot be negative")
 	}
 	start := s.peek(0)
 	n, ok := s.decimal()
 	if !ok {
-		return 0, s.wanted("a number")
+		return 0, s.expected("a number")
 	}
 	unit, ok := sizeUnit(s.peek(0).text)
 	if !ok {
 		return 0, s.noUnit(start)
 	}
-	if s.take(); s.peek(0).kind != end {
-		return 0, fmt.Errorf("unexpected %s", s.spelling(s.peek(0)))
+	s.take()
+	if s.peek(0).kind != end {
+		return 0, fmt.Errorf("unexpected %s", s.quoteToken(s.peek(0)))
 	}
 	if unit == 1 && strings.Trim(n.fraction, "0") != "" {
 		return 0, errors.New("it is not a whole number of bytes")
 	}
-	size, ok := n.times(unit, math.MaxInt64)
+	size, ok := n.scale(unit, math.MaxInt64)
 	if !ok {
 		return 0, errors.New("it is too large")
 	}

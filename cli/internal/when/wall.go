@@ -2,10 +2,10 @@ package when
 
 import "time"
 
-// A reading is what a wall clock shows, kept as a time in UTC so that no
-// daylight saving disturbs its arithmetic. This file maps readings to instants:
-// a zone's clock skips some readings and shows others twice.
-type reading struct{ time.Time }
+// A wallTime is what a wall clock shows, kept as a time in UTC so that no
+// daylight saving disturbs its arithmetic. This file maps wall times to
+// instants: a zone's clock skips some wall times and shows others twice.
+type wallTime struct{ time.Time }
 
 // maxOffset exceeds every zone's distance from UTC, and every jump of a clock.
 const maxOffset = 26 * time.Hour
@@ -14,28 +14,29 @@ const maxOffset = 26 * time.Hour
 // leap day on a given weekday, comes round within 40 years.
 const searchYears = 100
 
-func readingOf(year int, month time.Month, date int, sinceMidnight time.Duration) reading {
-	return reading{time.Date(year, month, date, 0, 0, 0, 0, time.UTC).Add(sinceMidnight)}
+// wallDate returns the midnight that begins a date.
+func wallDate(year int, month time.Month, date int) wallTime {
+	return wallTime{time.Date(year, month, date, 0, 0, 0, 0, time.UTC)}
 }
 
-// readingAt returns what the clock in loc shows at t.
-func readingAt(t time.Time, loc *time.Location) reading {
+// wallTimeAt returns what the clock in loc shows at t.
+func wallTimeAt(t time.Time, loc *time.Location) wallTime {
 	_, offset := t.In(loc).Zone()
-	return reading{t.UTC().Add(time.Duration(offset) * time.Second)}
+	return wallTime{t.UTC().Add(time.Duration(offset) * time.Second)}
 }
 
-func (r reading) plus(d time.Duration) reading { return reading{r.Add(d)} }
+func (w wallTime) plus(d time.Duration) wallTime { return wallTime{w.Add(d)} }
 
-func (r reading) midnight() reading { return reading{r.Truncate(day)} }
+func (w wallTime) midnight() wallTime { return wallTime{w.Truncate(day)} }
 
-// A stretch is a time during which a zone's clock does not jump.
-type stretch struct {
+// A zonePeriod is a time during which a zone's clock does not jump.
+type zonePeriod struct {
 	offset time.Duration
 	end    time.Time // zero if it has none
 }
 
-// stretchAt returns the stretch that t is in. Its end is after t.
-func stretchAt(t time.Time, loc *time.Location) stretch {
+// periodAt returns the period that t is in. Its end is after t.
+func periodAt(t time.Time, loc *time.Location) zonePeriod {
 	t = t.In(loc)
 	_, offset := t.Zone()
 	_, end := t.ZoneBounds()
@@ -43,71 +44,70 @@ func stretchAt(t time.Time, loc *time.Location) stretch {
 		// Under a zone's rule for the future, package time ends a leap year a day early.
 		end = t.Truncate(day).Add(day)
 	}
-	return stretch{time.Duration(offset) * time.Second, end}
+	return zonePeriod{time.Duration(offset) * time.Second, end}
 }
 
-func (s stretch) lasts(t time.Time) bool      { return s.end.IsZero() || t.Before(s.end) }
-func (s stretch) reading(t time.Time) reading { return reading{t.UTC().Add(s.offset)} }
-func (s stretch) instant(r reading) time.Time { return r.Add(-s.offset) }
+func (p zonePeriod) endsAfter(t time.Time) bool    { return p.end.IsZero() || t.Before(p.end) }
+func (p zonePeriod) wallTime(t time.Time) wallTime { return wallTime{t.UTC().Add(p.offset)} }
+func (p zonePeriod) instant(w wallTime) time.Time  { return w.Add(-p.offset) }
 
-// in returns the first instant at which the clock in loc shows r or later: the
-// jump for a skipped reading, and the first time for a repeated one.
-func (r reading) in(loc *time.Location) time.Time {
-	for from := r.Add(-maxOffset); ; {
-		s := stretchAt(from, loc)
-		t := s.instant(r)
+// instant returns the first instant at which the clock in loc shows w or later:
+// the jump if w is skipped, and the first time if it is repeated.
+func (w wallTime) instant(loc *time.Location) time.Time {
+	for from := w.Add(-maxOffset); ; {
+		period := periodAt(from, loc)
+		t := period.instant(w)
 		if t.Before(from) {
 			t = from
 		}
-		if s.lasts(t) {
+		if period.endsAfter(t) {
 			return t.In(loc)
 		}
-		from = s.end
+		from = period.end
 	}
 }
 
-// A pattern is a set of readings.
-type pattern interface {
-	// first returns the earliest one that is not before from, if there is one.
-	first(from reading) (reading, bool)
-}
+// A wallSearch returns the earliest of some wall times that is not before from,
+// if there is one.
+type wallSearch func(from wallTime) (wallTime, bool)
 
-// nextFixed returns the first instant after t at which the clock in loc reaches
-// a reading of p for the first time, or the zero time.
-func nextFixed(p pattern, t time.Time, loc *time.Location) time.Time {
-	// The clock may have shown later readings than t's, if it has just gone back.
-	fresh := readingAt(t, loc).plus(1)
-	for s := stretchAt(t.Add(-maxOffset), loc); !s.lasts(t); s = stretchAt(s.end, loc) {
-		if r := s.reading(s.end); r.After(fresh.Time) {
-			fresh = r
+// nextReached returns the first instant after t at which the clock in loc first
+// reaches or passes a wall time that search finds, or the zero time.
+func nextReached(search wallSearch, t time.Time, loc *time.Location) time.Time {
+	// If the clock has just gone back, it has shown later times than it does at t.
+	notYetShown := wallTimeAt(t, loc).plus(1)
+	for period := periodAt(t.Add(-maxOffset), loc); !period.endsAfter(t); period = periodAt(period.end, loc) {
+		if end := period.wallTime(period.end); end.After(notYetShown.Time) {
+			notYetShown = end
 		}
 	}
-	r, ok := p.first(fresh)
+	w, ok := search(notYetShown)
 	if !ok {
 		return time.Time{}
 	}
-	return r.in(loc)
+	return w.instant(loc)
 }
 
 // nextShown returns the first instant after t at which the clock in loc shows a
-// reading of p, or the zero time.
-func nextShown(p pattern, t time.Time, loc *time.Location) time.Time {
+// wall time that search finds, or the zero time.
+func nextShown(search wallSearch, t time.Time, loc *time.Location) time.Time {
 	limit := t.UTC().AddDate(searchYears, 0, 0)
 	for from := t.Add(1); from.Before(limit); {
-		s := stretchAt(from, loc)
-		r, ok := p.first(s.reading(from))
+		period := periodAt(from, loc)
+		w, ok := search(period.wallTime(from))
 		if !ok {
 			break
 		}
-		next := s.instant(r)
-		if s.lasts(next) {
+		next := period.instant(w)
+		if period.endsAfter(next) {
 			return next.In(loc)
 		}
 		// A jump that is far from both ends cannot bring a match any nearer.
-		if near := next.Add(-2 * maxOffset); s.end.Sub(from) > 2*maxOffset && near.After(s.end) {
-			from = near
+		nearNext := next.Add(-2 * maxOffset)
+		if period.end.Sub(from) > 2*maxOffset && nearNext.After(period.end) {
+			from = nearNext
 		} else {
-			from = s.end
+			from = period.end
 		}
 	}
 	return time.Time{}

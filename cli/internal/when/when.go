@@ -1,5 +1,5 @@
-// Package when reads and writes durations, sizes, times, zones and cron
-// expressions, and finds the next time on a calendar.
+// Package when reads and writes durations, sizes, times, zones and calendars,
+// and finds the next time on a calendar.
 //
 // Apart from loading a zone, everything here is a pure function of text, a
 // time and a zone. Letter case never matters. An error names the value and the
@@ -21,6 +21,21 @@ func quote(s string) string {
 		return strconv.Quote(strings.ToValidUTF8(s[:most], "")) + "..."
 	}
 	return strconv.Quote(s)
+}
+
+// excerpt makes a user's text safe and short enough for a hint, without quotes.
+func excerpt(s string) string {
+	quoted := fmt.Sprintf("%.120q", s)
+	return quoted[1 : len(quoted)-1]
+}
+
+// shellQuote writes an excerpt of s as one word of a command line.
+func shellQuote(s string) string {
+	s = excerpt(s)
+	if strings.ContainsAny(s, " '*?#") {
+		return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'"
+	}
+	return s
 }
 
 // hinted returns an error that carries a hint.

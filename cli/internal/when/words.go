@@ -4,11 +4,18 @@ import (
 	"fmt"
 	"strings"
 	"time"
+
+	"github.com/xrash/smetrics"
 )
 
 const (
 	day  = 24 * time.Hour
 	week = 7 * day
+)
+
+const (
+	weekdayNames = "monday tuesday wednesday thursday friday saturday sunday"
+	monthNames   = "january february march april may june july august september october november december"
 )
 
 // Unit returns the length of a unit word such as "minutes", "sec" or "w".
@@ -33,6 +40,14 @@ func Unit(word string) (time.Duration, bool) {
 		return week, true
 	}
 	return 0, false
+}
+
+// IsUnitWord reports whether word is a [Unit] that may stand as a word of its
+// own on a command line. Short ones such as w are left to be the programs that
+// they also are.
+func IsUnitWord(word string) bool {
+	_, ok := Unit(word)
+	return ok && len(word) >= 3
 }
 
 // monthsIn returns the months in a lower-case unit word, or 0 if it is not a
@@ -76,4 +91,58 @@ func weekdayNamed(word string) (time.Weekday, bool) {
 // lower is a month's or weekday's name as an error line spells it.
 func lower(n fmt.Stringer) string {
 	return strings.ToLower(n.String())
+}
+
+// shortName is a weekday's name as a cron expression spells it.
+func shortName(d time.Weekday) string { return lower(d)[:3] }
+
+// nearestWord returns the one of words that text is probably a typo for, or "".
+func nearestWord(text, words string) string {
+	// A wrong letter costs as much as two that are swapped, or one dropped and one added.
+	best, least := "", 3
+	for word := range strings.FieldsSeq(words) {
+		if len(text) < 4 || len(text) > len(word)+2 {
+			continue
+		}
+		if cost := smetrics.WagnerFischer(text, word, 1, 1, 2); cost < least {
+			best, least = word, cost
+		}
+	}
+	return best
+}
+
+// splitJoinedWords splits off the first word of a run such as "pmtomorrow" or "nextweek",
+// which at reads as several.
+func (s *scanner) splitJoinedWords() {
+	if t := s.peek(0); t.kind == word && len(t.text) == t.to-t.from {
+		if n := joinedPrefix(t.text); n > 0 {
+			s.split(0, n)
+		}
+	}
+}
+
+// joinedPrefix returns the length of the first word in a run of known words, or
+// 0 if text is not such a run.
+func joinedPrefix(text string) int {
+	const longest = len("midnightutcnextwednesday")
+	if len(text) > longest {
+		return 0
+	}
+	for _, prefix := range [...]string{"am", "pm", "noon", "midnight", "teatime", "utc", "now", "next", "today", "tomorrow"} {
+		if rest, ok := strings.CutPrefix(text, prefix); ok && len(rest) > 2 && (knownWord(rest) || joinedPrefix(rest) > 0) {
+			return len(prefix)
+		}
+	}
+	return 0
+}
+
+func knownWord(text string) bool {
+	switch text {
+	case "now", "today", "tomorrow", "next", "am", "pm", "utc", "gmt", "at", "on", "and", "of", "from", "ago":
+		return true
+	}
+	_, isMonth := monthNamed(text)
+	_, isWeekday := weekdayNamed(text)
+	_, isClock := namedClock(text)
+	return isMonth || isWeekday || isClock || isUnit(text)
 }

@@ -14,11 +14,14 @@ import (
 
 const zoneHint = "name a zone such as UTC, Europe/Berlin or America/New_York"
 
+// zoneRegions are what most names of zones begin with.
+const zoneRegions = "Europe America Asia Africa Australia Pacific Atlantic Indian"
+
 // These hold the zones that have been found, for all to share: each
 // of 100,000 jobs may ask for one.
 var zonesByName, zonesByTZ sync.Map
 
-func remember(known *sync.Map, text string, find func(string) (*time.Location, error)) (*time.Location, error) {
+func cachedZone(known *sync.Map, text string, find func(string) (*time.Location, error)) (*time.Location, error) {
 	if loc, ok := known.Load(text); ok {
 		return loc.(*time.Location), nil
 	}
@@ -30,7 +33,7 @@ func remember(known *sync.Map, text string, find func(string) (*time.Location, e
 }
 
 // LoadZone returns the zone with an IANA name such as "Europe/Berlin".
-func LoadZone(name string) (*time.Location, error) { return remember(&zonesByName, name, findZone) }
+func LoadZone(name string) (*time.Location, error) { return cachedZone(&zonesByName, name, findZone) }
 
 func findZone(name string) (*time.Location, error) {
 	if loc := namedZone(name); loc != nil {
@@ -38,8 +41,8 @@ func findZone(name string) (*time.Location, error) {
 	}
 	hint := zoneHint
 	city := name[strings.LastIndexByte(name, '/')+1:]
-	for region := range strings.FieldsSeq("Europe America Asia Africa Australia Pacific Atlantic Indian") {
-		if loc, err := time.LoadLocation(region + "/" + titled(city)); err == nil {
+	for region := range strings.FieldsSeq(zoneRegions) {
+		if loc, err := time.LoadLocation(region + "/" + titleCase(city)); err == nil {
 			hint = "did you mean " + loc.String() + "?"
 			break
 		}
@@ -53,7 +56,7 @@ func namedZone(name string) *time.Location {
 	if name = strings.TrimSpace(name); name == "" {
 		return nil
 	}
-	for _, spelling := range [...]string{name, titled(name), strings.ToUpper(name)} {
+	for _, spelling := range [...]string{name, titleCase(name), strings.ToUpper(name)} {
 		if loc, err := time.LoadLocation(spelling); err == nil {
 			return loc
 		}
@@ -61,8 +64,8 @@ func namedZone(name string) *time.Location {
 	return nil
 }
 
-// titled turns "america/new york" into "America/New_York".
-func titled(name string) string {
+// titleCase turns "america/new york" into "America/New_York".
+func titleCase(name string) string {
 	before := '/'
 	return strings.Map(func(r rune) rune {
 		inWord := unicode.IsLetter(before)
@@ -86,7 +89,7 @@ func DefaultZone(tz string, set bool) (*time.Location, error) {
 	if !set {
 		return time.Local, nil
 	}
-	return remember(&zonesByTZ, strings.TrimPrefix(strings.TrimSpace(tz), ":"), readTZ)
+	return cachedZone(&zonesByTZ, strings.TrimPrefix(strings.TrimSpace(tz), ":"), readTZ)
 }
 
 func readTZ(name string) (*time.Location, error) {
@@ -158,7 +161,7 @@ func ruleZone(rule string) *time.Location {
 	}
 	// A footer that cannot be read is ignored, which leaves the empty name.
 	for _, month := range [...]time.Month{time.January, time.July} {
-		name, offset := readingOf(2000, month, 1, 0).In(loc).Zone()
+		name, offset := wallDate(2000, month, 1).In(loc).Zone()
 		if name == "" || (time.Duration(offset)*time.Second).Abs() >= maxOffset {
 			return nil
 		}
