@@ -1,16 +1,16 @@
 //go:build linux
 
-// Bench runs every beside watch, hwatch and a bash loop, in turns, and prints
-// a table of ratios. It needs Linux and a C compiler, and the module's root as
-// its directory.
+// Bench runs every in turns with its peers (watch, hwatch, shell loops, xargs and
+// pueue), and prints a table of ratios. Peers that are not on PATH are left out.
+// It needs Linux, make and a C compiler, and the module's root as its directory.
 package main
 
 import (
 	_ "embed"
+	"errors"
 	"flag"
 	"fmt"
 	"log"
-	"math"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -18,167 +18,137 @@ import (
 	"slices"
 	"strings"
 	"text/tabwriter"
+	"time"
 )
 
 //go:embed testdata/stamp.c
 var stampSource string
 
-var tools = []string{"every", "watch", "hwatch", "bash"}
-
-// A lab is where trials run.
-type lab struct {
-	dir   string
-	paths map[string]string // of the tools that were found
+// A bench is one run of this program.
+type bench struct {
+	rounds   int
+	quick    bool
+	dir      string
+	paths    map[string]string // of the programs that were found, by name
+	cleanUps []func()          // for the end of the trial in progress
 }
 
 func main() {
-	rounds := flag.Int("rounds", 5, "how many times to repeat each trial; the median counts")
+	rounds := flag.Int("rounds", 0, "how many times to repeat each trial; the median counts (default 5, or 3 with -quick)")
+	quick := flag.Bool("quick", false, "run only the main trials, for half as long: under two minutes")
 	only := flag.String("only", "", "run only the trials whose names match this pattern")
-	binary := flag.String("every", "", "measure this binary, and not a fresh go install")
+	list := flag.Bool("list", false, "print the names of the trials, and run none")
+	binary := flag.String("every", "", "measure this binary, and not a fresh make build")
+	old := flag.String("old", "", "measure this earlier release of every too")
 	flag.Parse()
 	log.SetFlags(0)
-	if err := run(*rounds, *only, *binary); err != nil {
+
+	pattern, err := regexp.Compile(*only)
+	if err != nil {
+		log.Fatal("bench: ", err)
+	}
+	trials := slices.DeleteFunc(slices.Concat(foregroundTrials(), viewTrials(), detachedTrials()), func(t trial) bool {
+		return !pattern.MatchString(t.name) || *quick && *only == "" && !t.main
+	})
+	if *list {
+		for _, t := range trials {
+			fmt.Println(t.name)
+		}
+		return
+	}
+	b := &bench{rounds: 5, quick: *quick, paths: map[string]string{"every": *binary, "old": *old}}
+	if *quick {
+		b.rounds = 3
+	}
+	if *rounds > 0 {
+		b.rounds = *rounds
+	}
+	if err := b.run(trials); err != nil {
 		log.Fatal("bench: ", err)
 	}
 }
 
-func run(rounds int, only, binary string) error {
-	chosen, err := regexp.Compile(only)
+// run prints the table. A trial that fails does not stop the others.
+func (b *bench) run(trials []trial) error {
+	if len(trials) == 0 {
+		return errors.New("no trial matches; -list names them")
+	}
+	var err error
+	b.dir, err = os.MkdirTemp("", "every-bench-")
 	if err != nil {
 		return err
 	}
-	dir, err := os.MkdirTemp("", "every-bench-")
-	if err != nil {
+	defer os.RemoveAll(b.dir)
+	if err := b.build(); err != nil {
 		return err
 	}
-	defer os.RemoveAll(dir)
-	l := &lab{dir: dir, paths: map[string]string{"every": binary}}
-	if err := l.prepare(); err != nil {
-		return err
-	}
+	b.findPeers()
+
+	var failures []error
 	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
-	fmt.Fprintf(table, "\nmeasure\t%s\tratio\ttarget\n", strings.Join(tools, "\t"))
+	fmt.Fprintln(table, "\nmeasure\tevery\tbeside\tratio\ttarget")
 	for _, t := range trials {
-		if !chosen.MatchString(t.name) {
-			continue
-		}
 		log.Printf("measuring: %s", t.name)
-		results, err := l.repeat(t, rounds)
+		results, err := b.repeat(t)
 		if err != nil {
-			return fmt.Errorf("%s: %w", t.name, err)
+			failures = append(failures, fmt.Errorf("%s: %w", t.name, err))
+		}
+		if len(results) == 0 {
+			continue
 		}
 		for i, m := range t.measures {
 			fmt.Fprintln(table, m.row(i, results))
 		}
 	}
-	return table.Flush()
+	return errors.Join(table.Flush(), errors.Join(failures...))
 }
 
-// prepare builds every and the program to be run, and finds the peers.
-func (l *lab) prepare() error {
-	compile := exec.Command("cc", "-O2", "-static", "-o", l.file("stamp"), "-x", "c", "-")
+// build builds every, and the program that the tools run.
+func (b *bench) build() error {
+	compile := exec.Command("cc", "-O2", "-static", "-o", b.file("stamp"), "-x", "c", "-")
 	compile.Stdin = strings.NewReader(stampSource)
-	builds := []*exec.Cmd{compile}
-	if l.paths["every"] == "" {
-		install := exec.Command("go", "install", ".")
-		install.Env = append(os.Environ(), "GOBIN="+l.dir)
-		builds, l.paths["every"] = append(builds, install), l.file("every")
+	if _, err := output(compile); err != nil {
+		return err
 	}
-	for _, cmd := range builds {
-		if out, err := cmd.CombinedOutput(); err != nil {
-			return fmt.Errorf("%s: %w\n%s", cmd, err, out)
-		}
+	if b.paths["every"] != "" {
+		return nil
 	}
-	for _, peer := range tools[1:] {
-		path, err := exec.LookPath(peer)
-		version, _ := exec.Command(path, "--version").Output()
+	b.paths["every"] = b.file("every")
+	_, err := output(exec.Command("make", "build", "OUT="+b.paths["every"]))
+	return err
+}
+
+func (b *bench) findPeers() {
+	for _, name := range []string{"watch", "hwatch", "bash", "dash", "xargs", "pueue", "pueued", "strace"} {
+		path, err := exec.LookPath(name)
+		version, _ := exec.Command(path, "--version").Output() // dash has no such option
 		if err != nil || strings.HasPrefix(string(version), "every ") {
-			fmt.Printf("%s: not found, so left out\n", peer)
+			fmt.Printf("%s: not found, so left out\n", name)
 			continue
 		}
-		l.paths[peer] = path
+		b.paths[name] = path
 		first, _, _ := strings.Cut(string(version), "\n")
-		fmt.Println(first)
+		fmt.Println(path, first)
 	}
-	return nil
 }
 
-func (l *lab) file(name string) string { return filepath.Join(l.dir, name) }
+func (b *bench) file(name string) string { return filepath.Join(b.dir, name) }
 
-// repeat runs a trial for each tool in turn, and returns the medians by tool.
-func (l *lab) repeat(t trial, rounds int) (map[string][]float64, error) {
-	samples := map[string][][]float64{}
-	for range t.rounds(rounds) {
-		for _, tool := range tools {
-			if l.paths[tool] == "" || t.args[tool] == nil {
-				continue
-			}
-			values, err := l.try(t, tool)
-			if err != nil {
-				return nil, fmt.Errorf("%s: %w", tool, err)
-			}
-			samples[tool] = append(samples[tool], values)
-		}
+// span returns how long to observe for, given the usual time.
+func (b *bench) span(usual time.Duration) time.Duration {
+	if b.quick {
+		return usual / 2
 	}
-	medians := map[string][]float64{}
-	for tool, rounds := range samples {
-		for i := range t.measures {
-			var values []float64
-			for _, round := range rounds {
-				values = append(values, round[i])
-			}
-			medians[tool] = append(medians[tool], median(values))
-		}
-	}
-	return medians, nil
+	return usual
 }
 
-func median(values []float64) float64 {
-	sorted := slices.Sorted(slices.Values(values))
-	return (sorted[len(sorted)/2] + sorted[(len(sorted)-1)/2]) / 2
-}
-
-// A measure is one row of the table. Less is better.
-type measure struct {
-	name, unit string
-	// against lists the peers whose best figure ours is divided by. With none,
-	// target is in the measure's own unit.
-	against []string
-	target  float64 // negative if there is none
-}
-
-func (m measure) row(index int, results map[string][]float64) string {
-	cells := []string{m.name + ", " + m.unit}
-	for _, tool := range tools {
-		cell := ""
-		if values := results[tool]; values != nil {
-			cell = figure(values[index])
-		}
-		cells = append(cells, cell)
+// output runs cmd and returns its stdout.
+func output(cmd *exec.Cmd) (string, error) {
+	var stderr strings.Builder
+	cmd.Stderr = &stderr
+	out, err := cmd.Output()
+	if err != nil {
+		return "", fmt.Errorf("%s: %w\n%s", cmd, err, &stderr)
 	}
-	ours, best, ratio := results["every"][index], math.Inf(1), ""
-	for _, peer := range m.against {
-		if values := results[peer]; values != nil && values[index] < best {
-			best = values[index]
-			ratio = fmt.Sprintf("%.3g of %s", ours/best, peer)
-		}
-	}
-	if m.against != nil {
-		ours /= best
-	}
-	verdict := fmt.Sprintf("%.3g: met", m.target)
-	switch {
-	case m.target < 0 || m.against != nil && ratio == "":
-		verdict = ""
-	case ours > m.target:
-		verdict = fmt.Sprintf("%.3g: MISSED", m.target)
-	}
-	return strings.Join(append(cells, ratio, verdict), "\t")
-}
-
-func figure(value float64) string {
-	if value >= 100 {
-		return fmt.Sprintf("%.0f", value)
-	}
-	return fmt.Sprintf("%.3g", value)
+	return string(out), nil
 }
