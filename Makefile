@@ -12,17 +12,19 @@ UNITDIR ?= $(DATADIR)/systemd/user
 
 # Go takes the version from git. Set VERSION only for a copy that has no .git.
 VERSION =
+OUTPUT = every
 # The tag leaves out urfave/cli's Markdown writer, which slows every start.
 BUILD = CGO_ENABLED=0 $(GO) build -buildvcs=auto -trimpath -tags urfave_cli_no_docs \
 	-ldflags '-s -w -X github.com/every/every/cli.version=$(VERSION)'
 
 PLATFORMS = linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 freebsd/amd64 freebsd/arm64
+LINTER = github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 LINKS = watch at atq atrm batch
 
 .PHONY: build generate test stress lint bench install uninstall install-links uninstall-links dist clean
 
 build:
-	$(BUILD) -o every .
+	$(BUILD) -o $(OUTPUT) .
 
 every: go.mod go.sum $(shell find . -name '*.go' ! -name '*_test.go') $(wildcard man/every.* completions/every.*)
 	$(BUILD) -o every .
@@ -37,8 +39,11 @@ test:
 stress:
 	$(GO) test -tags stress -count 1 -timeout 0 -v ./cli/internal/e2e/stress
 
+# The second and third runs reach the files that Linux does not build by default.
 lint:
-	$(GO) run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0 run
+	$(GO) run $(LINTER) run --build-tags stress
+	$(GO) run $(LINTER) run --build-tags stress,portable ./runner/...
+	$(GO) run -exec 'env GOOS=darwin' $(LINTER) run --build-tags stress
 
 bench:
 	$(GO) run ./cli/internal/bench

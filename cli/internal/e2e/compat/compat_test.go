@@ -71,26 +71,4 @@ func (a *account) output(binary, line string) string {
 	return got.stdout
 }
 
-// keeper returns the pid of the process that holds the keeper's lock, or 0.
-func (a *account) keeper() int {
-	file, err := os.Open(filepath.Join(a.state, "keeper.lock"))
-	if err != nil {
-		return 0
-	}
-	defer file.Close()
-	lock := syscall.Flock_t{Type: syscall.F_RDLCK}
-	if syscall.FcntlFlock(file.Fd(), syscall.F_GETLK, &lock) != nil || lock.Type == syscall.F_UNLCK {
-		return 0
-	}
-	return int(lock.Pid)
-}
-
-func (a *account) signalKeeper(sig syscall.Signal) {
-	a.t.Helper()
-	if pid := a.keeper(); pid != 0 {
-		_ = syscall.Kill(pid, sig) // it may have just gone
-		testbed.Eventually(a.t, "the keeper to end", func() bool { return a.keeper() != pid })
-	}
-}
-
-func (a *account) stopKeeper() { a.signalKeeper(syscall.SIGTERM) }
+func (a *account) stopKeeper() { testbed.StopKeeper(a.t, a.state, syscall.SIGTERM) }

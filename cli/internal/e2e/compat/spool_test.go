@@ -152,7 +152,7 @@ func TestARunThatAReleasedKeeperLostIsNotRepeated(t *testing.T) {
 	a := newAccount(t)
 	a.output(old, `every --detach --after 0 'echo once; while [ -e crontab ]; do sleep 0.05; done'`)
 	testbed.Eventually(t, "the run", func() bool { return a.output(old, "every logs 1") != "" })
-	a.signalKeeper(syscall.SIGKILL)
+	testbed.StopKeeper(t, a.state, syscall.SIGKILL)
 
 	a.output(testbed.Binary(), "every resume")
 	a.waitForRuns(testbed.Binary(), 1, 1, "lost")

@@ -1,0 +1,31 @@
+package testbed
+
+import (
+	"os"
+	"path/filepath"
+	"syscall"
+	"testing"
+)
+
+// KeeperPid returns the process that holds the keeper's lock in a state folder, or 0.
+func KeeperPid(state string) int {
+	file, err := os.Open(filepath.Join(state, "keeper.lock"))
+	if err != nil {
+		return 0
+	}
+	defer file.Close()
+	lock := syscall.Flock_t{Type: syscall.F_RDLCK}
+	if syscall.FcntlFlock(file.Fd(), syscall.F_GETLK, &lock) != nil || lock.Type == syscall.F_UNLCK {
+		return 0
+	}
+	return int(lock.Pid)
+}
+
+// StopKeeper sends sig to the keeper of a state folder, if it has one, and waits for it to end.
+func StopKeeper(t testing.TB, state string, sig syscall.Signal) {
+	t.Helper()
+	if pid := KeeperPid(state); pid != 0 {
+		_ = syscall.Kill(pid, sig) // it may have just gone
+		Eventually(t, "the keeper to end", func() bool { return KeeperPid(state) != pid })
+	}
+}
