@@ -12,7 +12,7 @@ UNITDIR ?= $(DATADIR)/systemd/user
 
 # Go takes the version from git. Set VERSION only for a copy that has no .git.
 VERSION =
-OUTPUT = every
+OUT = every
 # The tag leaves out urfave/cli's Markdown writer, which slows every start.
 BUILD = CGO_ENABLED=0 $(GO) build -buildvcs=auto -trimpath -tags urfave_cli_no_docs \
 	-ldflags '-s -w -X github.com/every/every/cli.version=$(VERSION)'
@@ -24,7 +24,7 @@ LINKS = watch at atq atrm batch
 .PHONY: build generate test stress lint bench install uninstall install-links uninstall-links dist clean
 
 build:
-	$(BUILD) -o $(OUTPUT) .
+	$(BUILD) -o $(OUT) .
 
 every: go.mod go.sum $(shell find . -name '*.go' ! -name '*_test.go') $(wildcard man/every.* completions/every.*)
 	$(BUILD) -o every .
@@ -46,7 +46,7 @@ lint:
 	$(GO) run -exec 'env GOOS=darwin' $(LINTER) run --build-tags stress
 
 bench:
-	$(GO) run ./cli/internal/bench
+	$(GO) run ./cli/internal/bench $(BENCHFLAGS)
 	$(GO) run ./queue/internal/bench
 	$(GO) test -run '^$$' -bench . -benchtime 1x ./cli/internal/e2e/detach
 
