@@ -35,6 +35,10 @@ func Main(args []string) int {
 			status = exit.For(err)
 		}
 	}
+	if err := console.StderrErr(); err != nil && status == (exit.Status{}) {
+		console.Error(err)
+		status = exit.For(err)
+	}
 	if status.Signal == 0 {
 		return status.Code
 	}

@@ -24,9 +24,10 @@ type Command struct {
 	Help, Footer string
 	// ShortHelp, if set, makes -h print it and only the common options.
 	ShortHelp, ShortFooter string
-	// Operands says what follows the options, and Choices lists it if it can.
+	// Operands says what follows the options, or else Choices lists the words
+	// that may, each with its description.
 	Operands flags.Kind
-	Choices  []string
+	Choices  map[string]string
 	// ErrorCode, if set, is the exit code of every error.
 	ErrorCode   int
 	Subcommands []*Command

@@ -50,7 +50,10 @@ const (
 	Zone     Kind = "zone"
 	Program  Kind = "program"  // one word that names a program, or a line for a shell
 	Calendar Kind = "calendar" // a cron expression or a phrase
-	Job      Kind = "job"      // the id or the name of a detached job
+	Job      Kind = "job"      // ids or names of detached jobs
+	OneJob   Kind = "one-job"  // exactly one of those
+	LiveJob  Kind = "live-job" // those of jobs that have not ended
+	AtJob    Kind = "at-job"   // ids of jobs that have not ended
 	Command  Kind = "command"  // a program and its arguments
 	Schedule Kind = "schedule" // an interval or a calendar, and then a Command
 	Time     Kind = "time"     // the words of a time, and then "--" and a Command

@@ -52,6 +52,19 @@ func (all Settings) Without(names ...string) Settings {
 	return slices.DeleteFunc(slices.Clone(all), func(s Setting) bool { return slices.Contains(names, s.Name) })
 }
 
+// Words returns the settings as arguments that would give them again.
+func (all Settings) Words() []string {
+	var words []string
+	for _, setting := range all {
+		word := Dashed(setting.Name)
+		if setting.Value != "" {
+			word += "=" + setting.Value
+		}
+		words = append(words, word)
+	}
+	return words
+}
+
 // Dashed returns an option's name with the dashes that it is typed with.
 func Dashed(name string) string {
 	if len(name) == 1 {

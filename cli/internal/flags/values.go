@@ -87,3 +87,23 @@ func Pattern(value string) (*regexp.Regexp, error) {
 	}
 	return pattern, err
 }
+
+// AddStatuses appends the exit statuses of a list such as "2,64-78".
+func AddStatuses(field *[]int, value string) error {
+	for item := range strings.SplitSeq(value, ",") {
+		first, last, isRange := strings.Cut(item, "-")
+		if !isRange {
+			last = first
+		}
+		low, lowErr := strconv.ParseUint(strings.TrimSpace(first), 10, 8)
+		high, highErr := strconv.ParseUint(strings.TrimSpace(last), 10, 8)
+		if lowErr != nil || highErr != nil || low < 1 || low > high {
+			return problem.WithHint(fmt.Errorf("invalid exit statuses %q", value),
+				"list numbers and rising ranges from 1 to 255, as in 2,64-78")
+		}
+		for status := low; status <= high; status++ {
+			*field = append(*field, int(status))
+		}
+	}
+	return nil
+}

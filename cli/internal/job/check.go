@@ -36,15 +36,17 @@ var conflicts = []conflict{
 	{[]string{"overlap"}, []string{"fixed-delay", "backoff"}, overlaps, "that wait begins when the last run has ended"},
 	{[]string{"overlap"}, comparing, overlaps, "runs that overlap have no order to be compared in"},
 	{[]string{"overlap"}, append([]string{"last"}, viewing...), overlaps, "that shows one run at a time"},
+	{[]string{"overlap"}, []string{"record"}, overlaps, "a record holds one run after another"},
+	{[]string{"fail-if-any"}, goals, nil, "with a goal, the status says whether it was met"},
 	{[]string{"overlap"}, []string{"foreground"}, overlaps, "only one run can have the terminal"},
 	{[]string{"foreground"}, []string{"shutdown", "keep-delayed", "keep-periodic"}, waits, "Ctrl-C goes straight to a run that has the terminal"},
 	{[]string{"foreground"}, viewing, nil, "the view needs the terminal for itself"},
 	{[]string{"shutdown"}, []string{"keep-delayed", "keep-periodic"}, stopsAtOnce, "keeping jobs means --shutdown wait"},
-	{[]string{"quiet"}, []string{"last", "changes"}, nil, "--quiet prints none of the output"},
+	{[]string{"quiet"}, []string{"last", "changes", "failures"}, nil, "--quiet prints none of the output"},
 	{[]string{"last"}, []string{"changes"}, nil, "each chooses the runs to print"},
-	{viewing, []string{"quiet", "last", "changes", "json"}, nil, "the view shows the output of every run"},
-	{[]string{"detach"}, append([]string{"last", "foreground", "stdin"}, viewing...), nil, "a detached job has no terminal and no input; read its output with every logs"},
-	{[]string{"file"}, append([]string{"detach", "foreground"}, viewing...), nil, "that is for one job, not a file of them"},
+	{viewing, []string{"quiet", "last", "changes", "failures", "json"}, nil, "the view shows the output of every run"},
+	{[]string{"detach"}, append([]string{"last", "foreground", "stdin", "record"}, viewing...), nil, "a detached job has no terminal and no input; read its output with every logs"},
+	{[]string{"file"}, append([]string{"foreground", "record", "replace"}, viewing...), nil, "that is for one job, not a file of them"},
 	{[]string{"file"}, []string{"fixed-rate", "fixed-delay", "cron", "after", "at", "align", "name"}, nil, "each line of the file has its own schedule and name"},
 }
 
@@ -67,6 +69,8 @@ func (o *Options) Check() error {
 	switch {
 	case o.Settings.Has("now") && !o.DryRun:
 		return problem.WithHint(errors.New("--now needs --dry-run"), "real runs go by the real clock")
+	case o.Replace && (!o.Detach || !o.Settings.Has("name")):
+		return problem.WithHint(errors.New("--replace needs --detach and --name"), "it cancels the other detached jobs of that name")
 	case o.File != "" && len(o.Words) > 0:
 		return problem.WithHint(fmt.Errorf("--file cannot be used with a command: %q", o.Words[0]), "put the command in the file")
 	case o.File == "-" && o.Stdin != "" && o.Stdin != "none":
@@ -117,6 +121,10 @@ func (o *Options) checkJob() error {
 func (o *Options) forLine(own flags.Settings, words []string) (*Options, error) {
 	if whole, ok := own.Given(ProcessWide...); ok {
 		return nil, problem.WithHint(fmt.Errorf("%s cannot be used on a line of a job file", whole), "it is about the whole process")
+	}
+	own, err := withSchedule(own, words)
+	if err != nil {
+		return nil, err
 	}
 	var all flags.Settings
 	for _, setting := range o.Settings {

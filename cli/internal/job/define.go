@@ -6,6 +6,7 @@ import (
 	"os"
 	"time"
 
+	"github.com/every/every/cli/internal/problem"
 	"github.com/every/every/cli/internal/when"
 )
 
@@ -47,7 +48,7 @@ func (o *Options) Define(c Context) (*Definition, error) {
 		return nil, err
 	}
 	if c.Start.IsZero() && !o.Settings.Has(scheduling...) {
-		return nil, missingSchedule(o.Words)
+		return o.defineWithImpliedSchedule(c)
 	}
 	if err := o.checkJob(); err != nil {
 		return nil, err
@@ -61,7 +62,23 @@ func (o *Options) Define(c Context) (*Definition, error) {
 		return nil, err
 	}
 	d.Format.Name, d.Format.Zone = d.Name, d.Schedule.Zone
+	if workers, ok := o.Settings.Given("workers"); ok && o.Workers > 1 && c.Source.File == "" && d.Schedule.Overlap <= 1 {
+		d.Warnings = append(d.Warnings, problem.WithHint(fmt.Errorf("%s has no effect on a job whose runs do not overlap", workers.WithValue()),
+			fmt.Sprintf("for %d runs at once, write --overlap %[1]d", o.Workers)))
+	}
 	return &d, nil
+}
+
+func (o *Options) defineWithImpliedSchedule(c Context) (*Definition, error) {
+	settings, err := withSchedule(o.Settings, o.Words)
+	if err != nil {
+		return nil, err
+	}
+	scheduled, err := Parse(settings, o.Words)
+	if err != nil {
+		return nil, err
+	}
+	return scheduled.Define(c)
 }
 
 // resolveTimes fills in what depends on the zone and on the present time.

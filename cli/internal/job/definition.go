@@ -41,7 +41,7 @@ type Definition struct {
 
 // Hooks are shell lines to run after a run; "" means none.
 type Hooks struct {
-	Change, Failure string
+	Change, Failure, Success, Recover string
 }
 
 // A Source is a line of a job file. It is zero for any other job.
@@ -58,9 +58,9 @@ func (s Source) String() string { return fmt.Sprintf("%s:%d", s.File, s.Line) }
 // Job returns a new job for a runner. The caller adds its observer and its stdin.
 func (d *Definition) Job() *runner.Job {
 	job := &runner.Job{
-		Command: d.Command, Schedule: d.Schedule, Rules: d.Rules,
+		Name: d.Name, Command: d.Command, Schedule: d.Schedule, Rules: d.Rules,
 		Timeout: d.Timeout, Grace: d.Grace, PTY: d.PTY,
-		OnChange: d.Hooks.Change, OnFailure: d.Hooks.Failure,
+		OnChange: d.Hooks.Change, OnFailure: d.Hooks.Failure, OnSuccess: d.Hooks.Success, OnRecover: d.Hooks.Recover,
 		Compare: d.Format.Changes || d.Format.JSON,
 	}
 	if d.Foreground {
@@ -83,11 +83,24 @@ func (d *Definition) FirstDue(now time.Time) time.Time {
 }
 
 // CommandLine returns the command as it would be typed at a shell.
-func (d *Definition) CommandLine() string {
-	if len(d.Command.Words) == 1 || d.Command.Shell != nil {
-		return strings.Join(d.Command.Words, " ")
+func (d *Definition) CommandLine() string { return output.CommandLine(&d.Command) }
+
+// MostRuns returns how many runs the job may have, or 0 for any number.
+func (d *Definition) MostRuns() int {
+	if d.Schedule.Kind == runner.Once {
+		return 1
 	}
-	return flags.Quote(d.Command.Words...)
+	return d.Rules.Count
+}
+
+// Deadline returns the earlier of --for and --until for a job launched at the
+// given time, or zero if it has neither.
+func (d *Definition) Deadline(launched time.Time) time.Time {
+	deadline := d.Rules.Until
+	if span := d.Rules.For; span != nil && (deadline.IsZero() || launched.Add(*span).Before(deadline)) {
+		return launched.Add(*span)
+	}
+	return deadline
 }
 
 // CheckProgram refuses a program that cannot be found or run.

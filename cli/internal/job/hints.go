@@ -22,16 +22,20 @@ func isTime(text string) bool {
 	return err == nil
 }
 
+// ErrNoSchedule is in the chain of the error for a command with no schedule.
+var ErrNoSchedule = errors.New("a schedule is missing")
+
 // missingSchedule explains that the words are only a command.
-func missingSchedule(words []string) error {
+func missingSchedule(settings flags.Settings, words []string) error {
 	if len(words) == 0 {
 		return problem.WithHint(errors.New("a schedule and a command are missing"), "try every 2s date, or every --help")
 	}
-	err := fmt.Errorf("a schedule is missing before %q", words[0])
+	err := fmt.Errorf("%w before %q", ErrNoSchedule, words[0])
 	if hint := calendarHint(nil, words); hint != "" {
 		return problem.WithHint(err, hint)
 	}
-	return problem.WithHint(err, "give an interval, --after, --at or --cron, as in: every 2s "+flags.Quote(words...))
+	example := slices.Concat([]string{"every", "2s"}, settings.Words(), words)
+	return problem.WithHint(err, "give an interval, a calendar, --after or --at, as in: "+flags.Quote(example...))
 }
 
 // strayWordHint says what the command's first word was meant for, if that does

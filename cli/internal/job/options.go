@@ -32,6 +32,7 @@ type Options struct {
 	File     string
 	Workers  int
 	Detach   bool
+	Replace  bool
 	DryRun   bool
 	Now      time.Time // for a dry run; zero means the present
 

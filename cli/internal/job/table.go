@@ -58,6 +58,10 @@ var jobRows = []flags.Option[Options]{
 	{Name: "until-failure", Help: "stop when a run exits non-zero",
 		MistakenFor: "errexit fail-fast",
 		Set:         func(o *Options, _ string) error { o.draft.Rules.UntilFailure = true; return nil }},
+	{Name: "stop-on", Value: "CODES", Help: "stop when a run's status is in CODES, as in 2,64-78",
+		Set: func(o *Options, v string) error { return flags.AddStatuses(&o.draft.Rules.StopOn, v) }},
+	{Name: "retry-on", Value: "CODES", Help: "stop at a success, or at a status not in CODES",
+		Set: func(o *Options, v string) error { return flags.AddStatuses(&o.draft.Rules.RetryOn, v) }},
 	{Name: "until-match", Value: "RE", Single: true, Help: "stop when a line matches, even in mid-run",
 		Set: func(o *Options, v string) (err error) { o.draft.Rules.UntilMatch, err = flags.Pattern(v); return err }},
 	{Name: "until-change", Help: "stop when a successful run differs from the first",
@@ -67,6 +71,8 @@ var jobRows = []flags.Option[Options]{
 		Set: func(o *Options, v string) error { return flags.SetCount(&o.draft.Rules.UntilStable, v) }},
 	{Name: "ignore", Value: "RE", Help: "leave this text out of comparisons (repeatable)",
 		Set: (*Options).addIgnore},
+	{Name: "fail-if-any", Help: "exit with the status of the first run that failed",
+		Set: func(o *Options, _ string) error { o.draft.Format.FailIfAny = true; return nil }},
 
 	{Group: "Each run",
 		Name: "timeout", Short: 't', Value: "DUR", Common: true, Help: "stop a run that takes longer",
@@ -90,6 +96,10 @@ var jobRows = []flags.Option[Options]{
 		Set: func(o *Options, v string) error { return flags.SetText(&o.draft.Hooks.Change, v) }},
 	{Name: "on-failure", Value: "LINE", Kind: flags.Program, Single: true, Help: "a shell line to run after a run fails",
 		Set: func(o *Options, v string) error { return flags.SetText(&o.draft.Hooks.Failure, v) }},
+	{Name: "on-success", Value: "LINE", Kind: flags.Program, Single: true, Help: "a shell line to run after a run succeeds",
+		Set: func(o *Options, v string) error { return flags.SetText(&o.draft.Hooks.Success, v) }},
+	{Name: "on-recover", Value: "LINE", Kind: flags.Program, Single: true, Help: "a shell line for a success after a failure",
+		Set: func(o *Options, v string) error { return flags.SetText(&o.draft.Hooks.Recover, v) }},
 
 	{Group: "On Ctrl-C, TERM, HUP or QUIT",
 		Name: "shutdown", Value: "POLICY", Choices: []string{"interrupt", "wait", "kill"}, Help: "interrupt (default), wait for or kill the run",
@@ -114,6 +124,12 @@ var jobRows = []flags.Option[Options]{
 		Set: func(o *Options, _ string) error { o.draft.Format.Last = true; return nil }},
 	{Name: "changes", Help: "only output that differs from the run before",
 		Set: func(o *Options, _ string) error { o.draft.Format.Changes = true; return nil }},
+	{Name: "failures", Help: "only the output of runs that fail",
+		Set: func(o *Options, _ string) error { o.draft.Format.Failures = true; return nil }},
+	{Name: "summary", Help: "count and time the runs, and report at the end",
+		MistakenFor: "stats statistics",
+		Set:         func(o *Options, _ string) error { o.draft.Format.Summary = true; return nil }},
+	{Name: "no-prefix", Help: "leave the job's name off the lines of a --file"},
 	{Name: "timestamps", Help: "begin each line with the time",
 		Set: func(o *Options, _ string) error { o.draft.Format.Timestamps = true; return nil }},
 	{Name: "json", Help: "one JSON object a run",
@@ -127,6 +143,8 @@ var processRows = []flags.Option[Options]{
 	{Group: "More",
 		Name: "detach", Common: true, Help: "store the job, print its id and return",
 		Set: func(o *Options, _ string) error { o.Detach = true; return nil }},
+	{Name: "replace", Help: "with --detach, cancel the other jobs of this --name",
+		Set: func(o *Options, _ string) error { o.Replace = true; return nil }},
 	{Name: "file", Short: 'f', Value: "FILE", Kind: flags.File, Single: true, Common: true, Help: "run the jobs in FILE (- is stdin); see every(5)",
 		Set: func(o *Options, v string) error { return flags.SetText(&o.File, v) }},
 	{Name: "workers", Short: 'j', Value: "N", Help: "at most N runs at once, over all jobs",
@@ -140,10 +158,11 @@ var (
 	repeating  = []string{"fixed-rate", "fixed-delay", "cron"}
 	scheduling = []string{"fixed-rate", "fixed-delay", "cron", "after", "at", "file"}
 	comparing  = []string{"until-change", "until-stable", "changes", "on-change"}
+	goals      = []string{"until-success", "retry-on", "until-match", "until-change", "until-stable"}
 	viewing    = view.Opening
 	// ProcessWide options cannot differ from one job of a file to another.
 	ProcessWide = append([]string{
 		"shutdown", "keep-delayed", "keep-periodic", "shutdown-timeout", "json", "color", "stdin", "foreground",
-		"history", "detach", "file", "workers", "dry-run", "now", "help", "version",
+		"history", "record", "no-prefix", "detach", "replace", "file", "workers", "dry-run", "now", "help", "version",
 	}, viewing...)
 )

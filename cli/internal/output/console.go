@@ -26,13 +26,15 @@ type Console struct {
 	color          string
 	streams        func() (stdout, stderr *stream)
 	countdown      countdown
+	progress       *progressLine // nil unless it is shown
 
 	broken chan struct{}
 
-	mu       sync.Mutex // guards the rest
-	diverted func(string)
-	err      error // why broken is closed
-	lost     bool  // whether any output has been lost for that reason
+	mu        sync.Mutex // guards the rest
+	diverted  func(string)
+	err       error // why broken is closed
+	lost      bool  // whether any output has been lost for that reason
+	stderrErr error // why a command's stderr has been lost, which stops nothing
 }
 
 // NewConsole returns a console that writes to the given streams, which may be
@@ -44,7 +46,7 @@ func NewConsole(stdout, stderr io.Writer) *Console {
 		if samePlace(stdout, stderr) {
 			return out, out
 		}
-		return out, &stream{w: stderr, failed: func(error) {}}
+		return out, &stream{w: stderr, failed: c.stderrFailed}
 	})
 	return c
 }
@@ -74,7 +76,14 @@ func (c *Console) Colors(w io.Writer) bool {
 	if c.color == "always" || c.color == "never" {
 		return c.color == "always"
 	}
-	return os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb" && IsTerminal(w)
+	// What is not a file is a job's log, which the keeper's environment must not colour.
+	if _, isFile := w.(*os.File); !isFile || os.Getenv("NO_COLOR") != "" {
+		return false
+	}
+	if force := os.Getenv("CLICOLOR_FORCE"); force != "" && force != "0" {
+		return true
+	}
+	return os.Getenv("TERM") != "dumb" && IsTerminal(w)
 }
 
 func (c *Console) paint(w io.Writer, text string, attributes ...color.Attribute) string {
@@ -101,6 +110,19 @@ func (c *Console) writeFailed(err error) {
 	c.breakOff(fmt.Errorf("cannot write the output: %w", problem.Cause(err)), true)
 }
 
+func (c *Console) stderrFailed(err error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.stderrErr = fmt.Errorf("cannot write the command's stderr: %w", problem.Cause(err))
+}
+
+// StderrErr returns why some of a command's stderr has been lost, or nil.
+func (c *Console) StderrErr() error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.stderrErr
+}
+
 // Broken is closed once stdout can take no more.
 func (c *Console) Broken() <-chan struct{} { return c.broken }
 
@@ -117,8 +139,7 @@ func (c *Console) Err() error {
 
 // Print writes text that was asked for to stdout.
 func (c *Console) Print(text string) {
-	stdout, _ := c.streams()
-	stdout.write(nil, []byte(text))
+	_, _ = io.WriteString(c.Stdout(), text) // Err reports a failure
 }
 
 // Stdout returns [Console.Print] as a writer, which fails once output has been lost.
@@ -128,7 +149,7 @@ type stdoutWriter struct{ console *Console }
 
 func (w stdoutWriter) Write(data []byte) (int, error) {
 	stdout, _ := w.console.streams()
-	stdout.write(nil, data)
+	_, _ = stdout.Write(data) // a stream reports its own errors
 	return len(data), w.console.Err()
 }
 
@@ -171,7 +192,7 @@ func (c *Console) say(label, text string, attributes ...color.Attribute) {
 		return
 	}
 	_, stderr := c.streams()
-	c.Aside(func() { stderr.write(nil, []byte(c.paint(c.stderr, label, attributes...)+" "+text+"\n")) })
+	c.Aside(func() { _, _ = io.WriteString(messages{stderr}, c.paint(c.stderr, label, attributes...)+" "+text+"\n") })
 }
 
 // Sanitize returns text with all that could act on a terminal, or end a line,

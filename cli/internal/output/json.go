@@ -3,6 +3,7 @@ package output
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"io"
 	"time"
@@ -22,6 +23,13 @@ type record struct {
 	TimedOut   bool    `json:"timed_out"`
 	Changed    bool    `json:"changed"`
 	Truncated  bool    `json:"truncated"`
+}
+
+// WriteJSON writes a run's --json object to w, as one line.
+func WriteJSON(w io.Writer, name string, r *runner.Result) (err error) {
+	s := stream{w: w, failed: func(failure error) { err = cmp.Or(err, failure) }}
+	s.writeRecord(name, r)
+	return err
 }
 
 // writeRecord writes a run as one line. The output is encoded a piece at a time,

@@ -2,62 +2,17 @@ package output
 
 import (
 	"bytes"
-	"io"
-	"sync"
 	"time"
 )
-
-// A stream is one place that many write to, without mixing within a line.
-type stream struct {
-	w      io.Writer
-	failed func(error)
-
-	mu   sync.Mutex // guards the rest, and is held during a write
-	open *lines     // whose line is unfinished, if anybody's
-}
-
-// write writes p for owner, which is nil if p is whole lines.
-func (s *stream) write(owner *lines, p []byte) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.put(owner, p)
-}
-
-// put needs mu.
-func (s *stream) put(owner *lines, p []byte) {
-	if len(p) == 0 {
-		return
-	}
-	if s.open != nil && s.open != owner {
-		s.raw([]byte("\n"))
-	}
-	s.raw(p)
-	if s.open = owner; p[len(p)-1] == '\n' {
-		s.open = nil
-	}
-}
-
-// raw needs mu.
-func (s *stream) raw(p []byte) {
-	if _, err := s.w.Write(p); err != nil {
-		s.failed(err)
-	}
-}
-
-// Write passes bytes through as they are.
-func (s *stream) Write(p []byte) (int, error) {
-	s.write(nil, p)
-	return len(p), nil
-}
 
 // lines writes one stream of one run, with a prefix on each line. It is for one
 // goroutine at a time.
 type lines struct {
 	to     *stream
 	prefix func(dst []byte) []byte
-	// patience is how much of an unfinished line is kept back, so that others
+	// holdBack is how much of an unfinished line is kept back, so that others
 	// cannot break into it. If more comes and they do, the rest is a new line.
-	patience int64
+	holdBack int64
 
 	pending []byte // prefixed, unless it continues a line
 	midLine bool   // the next byte does not begin a line
@@ -78,14 +33,16 @@ func (l *lines) Write(p []byte) (int, error) {
 			l.pending = append(l.pending, prefix...)
 		}
 		l.pending = append(l.pending, line...)
-		if l.midLine = line[len(line)-1] != '\n'; !l.midLine {
-			if whole = len(l.pending); whole > batch {
-				l.flush(whole)
-				whole = 0
-			}
+		l.midLine = line[len(line)-1] != '\n'
+		if !l.midLine {
+			whole = len(l.pending)
+		}
+		if whole > batch {
+			l.flush(whole)
+			whole = 0
 		}
 	}
-	if int64(len(l.pending)-whole) > l.patience {
+	if int64(len(l.pending)-whole) > l.holdBack {
 		whole = len(l.pending)
 	}
 	l.flush(whole)

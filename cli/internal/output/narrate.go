@@ -8,31 +8,34 @@ import (
 	"time"
 
 	"github.com/fatih/color"
+	"github.com/mattn/go-runewidth"
+	"golang.org/x/sys/unix"
 
+	"github.com/every/every/cli/internal/flags"
 	"github.com/every/every/cli/internal/when"
 	"github.com/every/every/runner"
 )
 
-// A tally is what the closing summary tells.
-type tally struct {
-	runs, failed, missed int
-	total, longest       time.Duration
+// SetLabel changes the format's Label, as when a job's line has moved. It may be
+// called at any time.
+func (p *Printer) SetLabel(label string) { p.label.Store(&label) }
+
+// subject returns what goes before our words about the job.
+func (p *Printer) subject() string {
+	if label := *p.label.Load(); label != "" {
+		return label + ": "
+	}
+	return ""
 }
 
-// about names the job in err, if there are others.
-func (p *Printer) about(err error) error {
-	if p.format.Named {
-		return fmt.Errorf("%s: %w", p.format.Name, err)
-	}
-	return err
-}
+func (p *Printer) about(err error) error { return fmt.Errorf("%s%w", p.subject(), err) }
 
 func (p *Printer) say(text string, attribute color.Attribute) {
-	if p.format.Named {
-		text = p.format.Name + ": " + text
-	}
-	p.console.say("every:", text, attribute)
+	p.console.say("every:", p.subject()+text, attribute)
 }
+
+// Notice prints a warning about the job.
+func (p *Printer) Notice(err error) { p.console.Warn(p.about(err)) }
 
 // Announce says when the first run and the deadline are, if they lie ahead, so
 // that a misread time is seen at once.
@@ -43,11 +46,7 @@ func (p *Printer) Announce(now time.Time) {
 	var parts []string
 	for first := range p.job.Preview(now) {
 		if first.After(now) {
-			what := "first run "
-			if p.job.Schedule.Kind == runner.Once {
-				what = "runs "
-			}
-			parts = append(parts, what+when.Describe(first, now))
+			parts = append(parts, p.firstRun(when.Describe(first, now)))
 		}
 		break
 	}
@@ -59,36 +58,82 @@ func (p *Printer) Announce(now time.Time) {
 	}
 }
 
+func (p *Printer) firstRun(due string) string {
+	if p.job.Schedule.Kind == runner.Once {
+		return "runs " + due
+	}
+	if calendar, ok := p.job.Schedule.Calendar.(fmt.Stringer); ok {
+		return "first run " + due + "; " + calendar.String()
+	}
+	return "first run " + due
+}
+
+// An ending is how one run ended.
+type ending struct {
+	run, status int
+	signal      syscall.Signal
+	timedOut    bool
+}
+
+func (e ending) String() string {
+	switch {
+	case e.timedOut:
+		return fmt.Sprintf("run %d timed out with status %d", e.run, e.status)
+	case e.signal != 0:
+		return fmt.Sprintf("run %d was killed by %s, with status %d", e.run, signalName(e.signal), e.status)
+	case e.status != 0:
+		return fmt.Sprintf("run %d failed with status %d", e.run, e.status)
+	}
+	return fmt.Sprintf("run %d ended with status 0", e.run)
+}
+
+// signalName returns a name such as "SIGSEGV (segmentation fault)".
+func signalName(sig syscall.Signal) string {
+	if name := unix.SignalName(sig); name != "" {
+		return name + " (" + sig.String() + ")"
+	}
+	return sig.String()
+}
+
 // narrate says what there is to say of a finished run.
 func (p *Printer) narrate(r *runner.Result) {
-	t := &p.tally
-	t.runs++
-	t.missed += r.Missed
-	t.total += r.Duration
-	t.longest = max(t.longest, r.Duration)
-	if r.Failed() {
-		t.failed++
+	if !r.Stopped {
+		p.latest = ending{run: r.Number, status: r.Exit, signal: r.Signal, timedOut: r.TimedOut}
 	}
 	if r.Exit == 128+int(syscall.SIGPIPE) {
 		p.console.checkReader()
 	}
+	f, rules := &p.format, &p.job.Rules
+	shared := f.Label != "" && !f.Detached
+	crashed := r.Signal != 0 && r.Signal != syscall.SIGINT && r.Signal != syscall.SIGPIPE && !f.Detached
 	switch {
+	case r.Err != nil && shared:
+		p.console.Error(p.about(fmt.Errorf("%s: %w", p.latest, r.Err)))
 	case r.Err != nil:
 		p.console.Error(p.about(r.Err))
-	case r.TimedOut && !p.format.Verbose && !p.format.Quiet && !p.format.JSON && !p.job.Rules.HasGoal() && !p.job.Rules.UntilFailure:
+	case f.Verbose, !r.Failed(), p.console.Err() != nil:
+	case shared, crashed:
+		p.Notice(errors.New(p.latest.String()))
+		p.reported = r.Number
+	case r.TimedOut && !f.Quiet && !f.JSON && !rules.HasGoal() && !rules.UntilFailure:
 		p.Notice(fmt.Errorf("run %d timed out after %s", r.Number, when.FormatDuration(p.job.Timeout)))
 	}
-	if !p.format.Verbose {
-		return
+	if f.Verbose {
+		p.sayVerbosely(r)
 	}
-	how, hue := fmt.Sprintf("exit %d", r.Exit), color.FgGreen
+}
+
+func (p *Printer) sayVerbosely(r *runner.Result) {
+	how, hue := fmt.Sprintf("exit %d", r.Exit), color.FgRed
 	switch {
 	case r.TimedOut:
-		how, hue = how+" (timed out)", color.FgRed
+		how += " (timed out)"
 	case r.Stopped:
 		how, hue = how+" (stopped)", color.FgYellow
-	case r.Exit != 0:
-		hue = color.FgRed
+	case r.Signal != 0 && !p.format.Detached:
+		how += ", by " + signalName(r.Signal) + ","
+	case r.Exit == 0:
+		hue = color.FgGreen
 	}
 	line := fmt.Sprintf("run %d: %s in %s, %s late", r.Number, how, when.Roughly(r.Duration), when.Roughly(r.Late))
 	if r.Missed > 0 {
@@ -99,34 +144,38 @@ func (p *Printer) narrate(r *runner.Result) {
 
 // explain says why the job ended, if that is not what was to be expected.
 func (p *Printer) explain(o runner.Outcome) {
-	if p.console.Err() != nil {
-		return // whoever owns the console reports that, once
-	}
-	if err := Explain(o, &p.job.Rules); err != nil {
+	outputLost := p.console.Err() != nil // whoever owns the console reports that, once
+	saidAlready := o.Reason == runner.RunFailed && o.Run == p.reported
+	if err := p.Explain(o); err != nil && !outputLost && !saidAlready {
 		p.console.Error(p.about(err))
 	}
-	if t := &p.tally; p.format.Verbose {
-		line := fmt.Sprintf("%s, %d failed, %s", Plural(t.runs, "run"), t.failed, Plural(t.missed, "missed slot"))
-		if t.runs > 0 {
-			line += fmt.Sprintf("; mean %s, longest %s", when.Roughly(t.total/time.Duration(t.runs)), when.Roughly(t.longest))
-		}
-		p.say(line, color.Faint)
+	p.tally.missed += o.Missed
+	if !outputLost || p.format.Summary {
+		p.Summarize()
 	}
 }
 
-// Explain returns the line that says why a job failed, or nil if the status of
+// Summarize prints the summary of the runs so far, if the format has one. Ended
+// calls it.
+func (p *Printer) Summarize() {
+	if p.format.summarizes() {
+		for _, line := range p.tally.lines() {
+			p.say(line, color.Faint)
+		}
+	}
+}
+
+// Explain returns the line that says why the job failed, or nil if the status of
 // its last run says it all.
-func Explain(o runner.Outcome, rules *runner.Rules) error {
+func (p *Printer) Explain(o runner.Outcome) error {
+	rules := &p.job.Rules
 	switch o.Reason {
 	case runner.RunFailed:
-		return fmt.Errorf("run %d failed with status %d", o.Run, o.Status)
+		return errors.New(ending{run: o.Run, status: o.Status}.String())
 	case runner.OutOfRuns:
-		return fmt.Errorf("gave up after run %d, with no %s", o.Run, goals(rules))
+		return p.unmetGoal("gave up", o.Run)
 	case runner.OutOfTime:
-		if o.Run == 0 {
-			return fmt.Errorf("time ran out before any run, with no %s", goals(rules))
-		}
-		return fmt.Errorf("time ran out at run %d, with no %s", o.Run, goals(rules))
+		return p.unmetGoal("time ran out", o.Run)
 	case runner.NeverRan:
 		if rules.For != nil || !rules.Until.IsZero() {
 			return errors.New("time ran out before any run")
@@ -136,9 +185,34 @@ func Explain(o runner.Outcome, rules *runner.Rules) error {
 	return o.Err
 }
 
-func goals(rules *runner.Rules) string {
+func (p *Printer) unmetGoal(why string, runs int) error {
+	if runs == 0 {
+		return fmt.Errorf("%s before any run, with %s", why, p.missingGoal())
+	}
+	err := fmt.Errorf("%s after %s, with %s", why, Plural(runs, "run"), p.missingGoal())
+	switch {
+	case p.latest.run > 0:
+		return fmt.Errorf("%w; %s", err, p.latest)
+	case p.tally.runs == runs: // otherwise the earlier runs were another keeper's
+		return fmt.Errorf("%w; no run ended by itself", err)
+	}
+	return err
+}
+
+// Abandon says that the job's time has run out while its output is stuck. It may
+// be called while another method has not returned.
+func (p *Printer) Abandon() {
+	p.console.Error(p.about(fmt.Errorf("time ran out with %s; the rest of its output is lost, because nothing reads it", p.missingGoal())))
+}
+
+// widestCommand is how many columns of the command a message shows.
+const widestCommand = 120
+
+// missingGoal returns words such as "no success from make test".
+func (p *Printer) missingGoal() string {
+	rules := &p.job.Rules
 	var wanted []string
-	if rules.UntilSuccess {
+	if rules.UntilSuccess || len(rules.RetryOn) > 0 {
 		wanted = append(wanted, "success")
 	}
 	if rules.UntilMatch != nil {
@@ -150,7 +224,15 @@ func goals(rules *runner.Rules) string {
 	if rules.UntilStable > 0 {
 		wanted = append(wanted, "stable output")
 	}
-	return strings.Join(wanted, " or ")
+	return "no " + strings.Join(wanted, " or ") + ` from "` + runewidth.Truncate(CommandLine(&p.job.Command), widestCommand, "...") + `"`
+}
+
+// CommandLine returns a command as it would be typed at a shell.
+func CommandLine(c *runner.Command) string {
+	if len(c.Words) == 1 || c.Shell != nil {
+		return strings.Join(c.Words, " ")
+	}
+	return flags.Quote(c.Words...)
 }
 
 // Plural returns a number of things, such as "1 run" or "2 runs".

@@ -16,8 +16,8 @@ import (
 	"github.com/every/every/runner"
 )
 
-func prefixed(to *stream, prefix string, patience int64) *lines {
-	return &lines{to: to, patience: patience, prefix: func(dst []byte) []byte { return append(dst, prefix...) }}
+func prefixed(to *stream, prefix string, holdBack int64) *lines {
+	return &lines{to: to, holdBack: holdBack, prefix: func(dst []byte) []byte { return append(dst, prefix...) }}
 }
 
 func TestLinesOfDifferentRunsNeverMix(t *testing.T) {

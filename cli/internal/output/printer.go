@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/fatih/color"
@@ -16,31 +17,20 @@ import (
 	"github.com/every/every/runner"
 )
 
-// A Format is how a job's output is printed.
-type Format struct {
-	Name string
-	Zone *time.Location
-	// Named puts the name on each line, and in our own words about the job.
-	Named bool
-	// Countdown is for a job that has the terminal to itself.
-	Countdown bool
-
-	Quiet, Verbose, Last, Changes, Timestamps, JSON bool
-}
-
-// NeedsOutput reports whether a run's output must be held until the run has ended.
-func (f *Format) NeedsOutput() bool { return f.Last || f.Changes || f.JSON && !f.Quiet }
-
 // A Printer is the [runner.Observer] that prints one job.
 type Printer struct {
 	console *Console
 	format  Format
 	job     *runner.Job
 
+	label atomic.Pointer[string]
+
 	live      []liveRun      // runs whose lines are being written
-	last      *runner.Result // under Last
+	last      *runner.Result // the run to print at the end, under Last
+	baseline  uint64         // the digest that Changes compares with; 0 if there is none yet
 	cutOutput bool           // a cut output was printed as if whole
-	compared  bool           // an earlier run has left an output to compare with
+	latest    ending         // of the last run that was not stopped
+	reported  int            // the last run whose failure has had a line of its own
 	tally     tally
 }
 
@@ -55,12 +45,17 @@ const longestHeldLine = 16 << 20
 
 // NewPrinter returns a printer for job.
 func NewPrinter(console *Console, format Format, job *runner.Job) *Printer {
-	return &Printer{console: console, format: format, job: job, compared: job.Progress.LastOutput != 0}
+	p := &Printer{console: console, format: format, job: job}
+	p.label.Store(&p.format.Label)
+	if !format.Failures {
+		p.baseline = job.Progress.LastOutput
+	}
+	return p
 }
 
 // Waiting starts the countdown.
 func (p *Printer) Waiting(next time.Time) {
-	if p.format.Countdown {
+	if p.format.Countdown && p.console.progress == nil {
 		p.console.CountDown(next)
 	}
 }
@@ -69,15 +64,18 @@ func (p *Printer) Waiting(next time.Time) {
 // nothing has to be done to it.
 func (p *Printer) Starting(run runner.Run) (runner.Output, error) {
 	p.Waiting(time.Time{})
-	p.last = nil
 	c, f := p.console, &p.format
 	out := runner.Output{Hooks: c.stderr}
+	if c.progress != nil {
+		_, stderr := c.streams()
+		out.Hooks = messages{stderr}
+	}
 	if p.job.PTY {
 		out.Cols, out.Rows = c.Size()
 	}
 	switch {
-	case f.Quiet || p.holds():
-	case f.Named || f.Timestamps:
+	case !f.Streams():
+	case f.byLine():
 		stdout, stderr := p.lines(time.Now)
 		p.live = append(p.live, liveRun{run.Number, []*lines{stdout, stderr}})
 		out.Stdout, out.Stderr, out.Merge = stdout, stderr, stdout.to == stderr.to
@@ -93,9 +91,6 @@ func (p *Printer) Starting(run runner.Run) (runner.Output, error) {
 	}
 	return out, nil
 }
-
-// holds reports whether output is printed only once its run has finished.
-func (p *Printer) holds() bool { return p.format.JSON || p.format.Last || p.format.Changes }
 
 // readsAlong reports whether stdout passes through us, so that a failure to
 // write it is ours to notice.
@@ -120,15 +115,15 @@ func (c *Console) Size() (cols, rows int) {
 // lines returns writers that put the prefixes on both streams.
 func (p *Printer) lines(now func() time.Time) (stdout, stderr *lines) {
 	writer := func(to *stream) *lines {
-		label := p.label(to.w)
+		name := p.prefix(to.w)
 		l := &lines{to: to, prefix: func(dst []byte) []byte {
 			if p.format.Timestamps {
 				dst = appendTimestamp(dst, now().In(p.format.Zone))
 			}
-			return append(dst, label...)
+			return append(dst, name...)
 		}}
-		if p.format.Named || p.job.Schedule.Overlap > 1 {
-			l.patience = longestHeldLine
+		if p.format.Label != "" || p.job.Schedule.Overlap > 1 {
+			l.holdBack = longestHeldLine
 		}
 		return l
 	}
@@ -136,20 +131,9 @@ func (p *Printer) lines(now func() time.Time) (stdout, stderr *lines) {
 	return writer(out), writer(err)
 }
 
-// Stamp returns w as a writer of the format's timestamps, for one stream.
-func (f *Format) Stamp(w io.Writer) io.Writer {
-	if !f.Timestamps {
-		return w
-	}
-	return &lines{
-		to:     &stream{w: w, failed: func(error) {}},
-		prefix: func(dst []byte) []byte { return appendTimestamp(dst, time.Now().In(f.Zone)) },
-	}
-}
-
-// label returns the job's name as a prefix, in a colour of its own.
-func (p *Printer) label(w io.Writer) string {
-	if !p.format.Named {
+// prefix returns the job's name as a prefix, in a colour of its own.
+func (p *Printer) prefix(w io.Writer) string {
+	if !p.format.Prefix {
 		return ""
 	}
 	hash := fnv.New32a()
@@ -167,22 +151,46 @@ func (p *Printer) Finished(r runner.Result) error {
 		}
 		p.live = slices.Delete(p.live, i, i+1)
 	}
+	if r.NeverStarted {
+		return p.console.Err()
+	}
 	switch f := &p.format; {
+	case !f.holds(), !p.chooses(&r):
 	case f.Last:
 		p.last = new(r)
-	case f.Changes && p.compared && !r.Changed:
-	case p.holds():
+	default:
 		p.printHeld(&r)
 	}
-	p.compared = r.Progress.LastOutput != 0
+	p.tally.add(&r, p.format.summarizes())
+	if p.console.progress != nil {
+		p.console.progress.count(r.Failed())
+	}
 	p.narrate(&r)
 	return p.console.Err()
+}
+
+// chooses reports whether a run is one of those to print or, under Last, a
+// better one to end with than the run before.
+func (p *Printer) chooses(r *runner.Result) bool {
+	f := &p.format
+	switch {
+	case f.Failures && !r.Failed():
+		return false
+	case f.Last:
+		silent := r.Stdout.Len()+r.Stderr.Len() == 0
+		return f.JSON || p.last == nil || !r.Stopped || !silent
+	case f.Changes:
+		previous := p.baseline
+		p.baseline = r.Progress.LastOutput
+		return previous != p.baseline || previous == 0 || r.Changed && !f.Failures
+	}
+	return true
 }
 
 func (p *Printer) printHeld(r *runner.Result) {
 	f := &p.format
 	stdout, stderr := p.console.streams()
-	p.cutOutput = p.cutOutput || cut(r) > 0 && (f.Last || f.Changes)
+	p.cutOutput = p.cutOutput || cut(r) > 0 && f.chooses()
 	if f.JSON {
 		if f.Quiet {
 			r.Stdout, r.Stderr = runner.Held{}, runner.Held{}
@@ -196,7 +204,7 @@ func (p *Printer) printHeld(r *runner.Result) {
 			"raise --max-output, which is "+when.FormatSize(p.job.Hold)))
 	}
 	// Copying from memory cannot fail, and a stream reports its own errors.
-	if !f.Named && !f.Timestamps {
+	if !f.byLine() {
 		_, _ = io.Copy(stdout, r.Stdout.Reader())
 		_, _ = io.Copy(stderr, r.Stderr.Reader())
 		return
@@ -207,9 +215,6 @@ func (p *Printer) printHeld(r *runner.Result) {
 	_, _ = io.Copy(errLines, r.Stderr.Reader())
 	errLines.end()
 }
-
-// Notice prints a warning about the job.
-func (p *Printer) Notice(err error) { p.console.Warn(p.about(err)) }
 
 // Ended prints the final run if that was asked for, and why the job ended.
 func (p *Printer) Ended(outcome runner.Outcome) {
@@ -225,9 +230,22 @@ func (p *Printer) Ended(outcome runner.Outcome) {
 // in place of the whole.
 func (p *Printer) OutputCut() bool { return p.cutOutput }
 
+// FirstFailure returns the number and the status of the lowest-numbered run that
+// has failed, or zeros.
+func (p *Printer) FirstFailure() (run, status int) {
+	if failures := p.tally.firstFailures; len(failures) > 0 {
+		return failures[0].run, failures[0].status
+	}
+	return 0, 0
+}
+
 // Status returns the job's exit status, once Ended has returned.
 func (p *Printer) Status(outcome runner.Outcome) int {
-	if outcome.Status == 0 && p.cutOutput {
+	_, firstFailure := p.FirstFailure()
+	switch {
+	case p.format.FailIfAny && firstFailure != 0:
+		return firstFailure
+	case outcome.Status == 0 && p.cutOutput:
 		return runner.StatusError
 	}
 	return outcome.Status

@@ -1,14 +1,12 @@
 package session
 
 import (
-	"slices"
 	"time"
 
 	"github.com/every/every/cli/internal/exit"
 	"github.com/every/every/cli/internal/job"
 	"github.com/every/every/cli/internal/output"
 	"github.com/every/every/cli/internal/reconcile"
-	"github.com/every/every/runner"
 )
 
 // A jobFile is the jobs of --file in a session.
@@ -24,7 +22,8 @@ type jobFile struct {
 
 type fileJob struct {
 	*member
-	key string
+	key   string
+	named bool // by --name
 }
 
 // RunFile runs the jobs of --file to their end, and prints its own errors.
@@ -38,21 +37,35 @@ func RunFile(console *output.Console, o *job.Options, isCommand func(string) boo
 	f := &jobFile{session: s, isCommand: isCommand}
 	launched := time.Now()
 	plan, err := interruptibly(s, func() (*reconcile.Plan, error) { return f.load(launched, nil) })
-	if err == nil && s.signal == 0 {
-		err = s.openInput(false, false)
-	}
 	if err != nil || s.signal != 0 {
 		return s.failed(err)
 	}
-	added := f.apply(plan, nil)
-	for _, m := range added {
-		s.input.chargeReadTime(m.job, launched)
+	limits, showProgress := survey(plan.Lines, launched)
+	err = s.openInput(false, false, limits.deadline)
+	if err != nil || s.signal != 0 {
+		return s.failed(err)
 	}
-	if err := s.add(added...); err != nil {
+	if showProgress {
+		defer console.ShowProgress(limits.runs, limits.deadline)()
+	}
+	if err := s.add(f.apply(plan, nil, launched)...); err != nil {
 		return s.failed(err)
 	}
 	s.reload = f.requestReload
 	return s.wait(f.status)
+}
+
+// survey returns the limits of a file's jobs, and whether to show their progress:
+// one of them has a summary, and none streams.
+func survey(lines []job.Line, launched time.Time) (_ limits, showProgress bool) {
+	definitions := make([]*job.Definition, len(lines))
+	summary, streams := false, false
+	for i, line := range lines {
+		definitions[i] = line.Definition
+		summary = summary || line.Definition.Format.Summary
+		streams = streams || line.Definition.Format.Streams()
+	}
+	return limitsOf(launched, definitions...), summary && !streams
 }
 
 // load reads the file, and prints what there is to say of it. It is called off
@@ -60,7 +73,7 @@ func RunFile(console *output.Console, o *job.Options, isCommand func(string) boo
 func (f *jobFile) load(now time.Time, old []fileJob) (*reconcile.Plan, error) {
 	identities := make([]reconcile.Identity, len(old))
 	for i, j := range old {
-		identities[i] = reconcile.Identity{Key: j.key, Name: j.name, Words: j.job.Command.Words}
+		identities[i] = reconcile.Identity{Key: j.key, Name: j.job.Name, Words: j.job.Command.Words}
 	}
 	plan, err := reconcile.Load(f.options, job.FileContext{Now: now, IsCommand: f.isCommand}, identities)
 	if err != nil {
@@ -97,34 +110,50 @@ func (f *jobFile) announce(lines []job.Line, now time.Time) {
 	for _, line := range lines {
 		d := line.Definition
 		if d != nil && (d == first || d.Settings.Has("at", "until")) {
-			output.NewPrinter(f.console, sharedFormat(d), d.Job()).Announce(now)
+			output.NewPrinter(f.console, f.sharedFormat(d), d.Job()).Announce(now)
 		}
 	}
 }
 
 // sharedFormat returns the format of a job that shares the console with others.
-func sharedFormat(d *job.Definition) output.Format {
+func (f *jobFile) sharedFormat(d *job.Definition) output.Format {
 	format := d.Format
-	format.Named = true
+	format.Label = label(d.Name, d.Settings.Has("name"), d.Source)
+	format.Prefix = !f.options.Settings.Has("no-prefix")
 	return format
+}
+
+// label is what messages call a job. Many may have one program's name.
+func label(name string, named bool, source job.Source) string {
+	if named {
+		return name
+	}
+	return name + " (" + source.String() + ")"
 }
 
 // apply retires the old jobs that the plan does not keep, and returns the members
 // that are to be added. old is nil at start-up, when @reboot lines run.
-func (f *jobFile) apply(plan *reconcile.Plan, old []fileJob) (added []*member) {
+func (f *jobFile) apply(plan *reconcile.Plan, old []fileJob, loaded time.Time) (added []*member) {
 	f.jobs, f.retiring = make([]fileJob, len(plan.Lines)), nil
 	for i, step := range plan.Steps {
+		line := &plan.Lines[i]
 		if step.Keep >= 0 {
-			f.jobs[i] = old[step.Keep]
+			kept := old[step.Keep]
+			kept.name = label(kept.job.Name, kept.named, line.Source)
+			kept.printer.SetLabel(kept.name)
+			f.jobs[i] = kept
 			continue
 		}
-		line := &plan.Lines[i]
-		m := f.newMember(line.Definition, sharedFormat(line.Definition))
+		d := line.Definition
 		line.Definition = nil // frees a large file's definitions as we go
+		m := f.newMember(d, f.sharedFormat(d), loaded)
+		m.job.ReportOverrun = true
 		for _, replaced := range step.Replaces {
-			m.job.WaitFor = append(m.job.WaitFor, old[replaced].unfinished()...)
+			if handle := old[replaced].handle; handle != nil {
+				m.job.WaitFor = append(m.job.WaitFor, handle)
+			}
 		}
-		f.jobs[i] = fileJob{m, line.Source.Key}
+		f.jobs[i] = fileJob{member: m, key: line.Source.Key, named: d.Settings.Has("name")}
 		if old == nil || !line.Reboot {
 			added = append(added, m)
 		}
@@ -138,21 +167,11 @@ func (f *jobFile) apply(plan *reconcile.Plan, old []fileJob) (added []*member) {
 	return added
 }
 
-// unfinished returns the job, and those that it waits for in turn, as far as
-// they may still have a run in progress.
-func (j fileJob) unfinished() []*runner.Handle {
-	handles := slices.Clone(j.job.WaitFor)
-	if j.handle != nil {
-		handles = append(handles, j.handle)
-	}
-	return slices.DeleteFunc(handles, func(h *runner.Handle) bool { return h.Job().Observer.(*member).ended.Load() })
-}
-
 // status returns that of the first job that failed.
 func (f *jobFile) status() int {
 	for _, j := range f.jobs {
-		if j.status != 0 {
-			return j.status
+		if status := j.status.Load(); status != 0 {
+			return int(status)
 		}
 	}
 	return 0

@@ -14,7 +14,6 @@ import (
 	"github.com/every/every/cli/internal/problem"
 	"github.com/every/every/cli/internal/sys"
 	"github.com/every/every/cli/internal/when"
-	"github.com/every/every/runner"
 )
 
 // An input is what becomes of our stdin.
@@ -26,8 +25,11 @@ type input struct {
 	unread atomic.Bool
 }
 
-// openInput applies --stdin. It returns early if the session gets a signal.
-func (s *session) openInput(singleRun, inView bool) (err error) {
+var errInputTooSlow = errors.New("time ran out before any run: the input for --stdin replay has not ended")
+
+// openInput applies --stdin. It returns early if the session gets a signal, or
+// at the deadline if that is not zero.
+func (s *session) openInput(singleRun, inView bool, deadline time.Time) (err error) {
 	o := s.options
 	s.input = new(input)
 	switch {
@@ -36,7 +38,7 @@ func (s *session) openInput(singleRun, inView bool) (err error) {
 		if output.IsTerminal(os.Stdin) {
 			s.console.Say("type the input to replay, then Ctrl-D")
 		}
-		s.input.replayed, err = interruptibly(s, func() ([]byte, error) { return readReplay(o.MaxOutput()) })
+		s.input.replayed, err = interruptibly(s, func() ([]byte, error) { return readReplayBy(deadline, o.MaxOutput()) })
 	case inView && output.IsTerminal(os.Stdin):
 		if o.Stdin == "inherit" {
 			err = problem.WithHint(errors.New("--stdin inherit cannot be used with the view"), "the view reads the terminal for its keys")
@@ -50,6 +52,25 @@ func (s *session) openInput(singleRun, inView bool) (err error) {
 	return err
 }
 
+func readReplayBy(deadline time.Time, limit int64) ([]byte, error) {
+	if deadline.IsZero() {
+		return readReplay(limit)
+	}
+	var data []byte
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		data, err = readReplay(limit)
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return data, err
+	case <-time.After(time.Until(deadline)):
+		return nil, errInputTooSlow
+	}
+}
+
 func readReplay(limit int64) ([]byte, error) {
 	data, err := io.ReadAll(io.LimitReader(os.Stdin, max(limit, limit+1)))
 	if err != nil {
@@ -60,14 +81,6 @@ func readReplay(limit int64) ([]byte, error) {
 			"raise --max-output, or have the command read a file")
 	}
 	return data, nil
-}
-
-// chargeReadTime makes a job's --for count from launch, however long the input
-// to replay took to read.
-func (in *input) chargeReadTime(job *runner.Job, launched time.Time) {
-	if job.Rules.For != nil && in.replayed != nil {
-		job.Rules.For = new(*job.Rules.For - time.Since(launched))
-	}
 }
 
 // warnIfUnread warns, once, if there is input. Many callers give us a pipe that

@@ -1,7 +1,9 @@
 package session
 
 import (
+	"cmp"
 	"sync/atomic"
+	"time"
 
 	"github.com/every/every/cli/internal/job"
 	"github.com/every/every/cli/internal/output"
@@ -13,21 +15,24 @@ import (
 type member struct {
 	runner.Observer // printer, unless the view or a recorder stands in front of it
 
-	session *session
-	printer *output.Printer
-	name    string
-	job     *runner.Job
-	handle  *runner.Handle // nil until the job is added
-	status  int            // set before ended is
-	ended   atomic.Bool
+	session   *session
+	printer   *output.Printer
+	name      string
+	failIfAny bool
+	job       *runner.Job
+	handle    *runner.Handle // nil until the job is added
+	ended     atomic.Bool
+	status    atomic.Int32 // set once the job has ended
 }
 
-// newMember returns a member whose job is ready to be added.
-func (s *session) newMember(d *job.Definition, format output.Format) *member {
-	m := &member{session: s, name: d.Name, job: d.Job()}
+// newMember returns a member whose job is ready to be added. Its deadline counts
+// from launched.
+func (s *session) newMember(d *job.Definition, format output.Format, launched time.Time) *member {
+	m := &member{session: s, name: cmp.Or(format.Label, d.Name), failIfAny: format.FailIfAny, job: d.Job()}
 	m.printer = output.NewPrinter(s.console, format, m.job)
 	m.Observer = m.printer
 	m.job.Observer, m.job.Stdin, m.job.Input = m, s.input.inherited, s.input.replayed
+	m.enforceDeadline(d, launched)
 	return m
 }
 
@@ -39,12 +44,24 @@ func (m *member) Finished(r runner.Result) error {
 
 func (m *member) Ended(outcome runner.Outcome) {
 	m.Observer.Ended(outcome)
-	m.status = m.printer.Status(outcome)
-	m.ended.Store(true)
+	if m.failIfAny {
+		_, status := m.printer.FirstFailure()
+		m.session.firstFailure.CompareAndSwap(0, int32(status))
+	}
 	if outcome.Reason == runner.Cancelled {
 		m.session.cancelled.Store(true)
 	}
+	m.finish(m.printer.Status(outcome))
+}
+
+// finish stops the session waiting for the job, and reports whether it still was.
+func (m *member) finish(status int) bool {
+	if m.ended.Swap(true) {
+		return false
+	}
+	m.status.Store(int32(status))
 	if m.session.live.Add(-1) == 0 {
 		m.session.do(func() {})
 	}
+	return true
 }

@@ -47,7 +47,7 @@ func (f *jobFile) loadAgain(old []fileJob) (*reconcile.Plan, error) {
 
 func (f *jobFile) finishReload(plan *reconcile.Plan, old []fileJob, err error) {
 	if err == nil {
-		err = f.add(f.apply(plan, old)...)
+		err = f.add(f.apply(plan, old, time.Now())...)
 		for i, j := range f.jobs {
 			if j.handle != nil {
 				j.handle.SetRank(uint64(i))

@@ -9,6 +9,9 @@ import (
 	"github.com/every/every/runner"
 )
 
+// singleStartTimeout is how long a single run waits for the system to have room for it.
+const singleStartTimeout = 10 * time.Second
+
 // Run runs one job to its end, and prints its own errors. The job's deadline
 // counts from launched. With a nil screen there is no view.
 func Run(console *output.Console, o *job.Options, d *job.Definition, launched time.Time, screen *Screen) exit.Status {
@@ -19,15 +22,21 @@ func Run(console *output.Console, o *job.Options, d *job.Definition, launched ti
 		return exit.For(err)
 	}
 	defer s.close()
-	err = s.openInput(d.Schedule.Kind == runner.Once, screen != nil)
+	single, limits := d.Schedule.Kind == runner.Once, limitsOf(launched, d)
+	err = s.openInput(single, screen != nil, limits.deadline)
 	if err != nil || s.signal != 0 {
 		return s.failed(err)
 	}
 
 	format := d.Format
 	format.Countdown = screen == nil && !format.Quiet && d.Schedule.Overlap <= 1
-	m := s.newMember(d, format)
-	s.input.chargeReadTime(m.job, launched)
+	m := s.newMember(d, format, launched)
+	if single {
+		m.job.StartTimeout = singleStartTimeout
+	}
+	if format.Summary && !format.Streams() {
+		defer console.ShowProgress(limits.runs, limits.deadline)()
+	}
 	if screen != nil {
 		err = s.addInView(m, d, screen)
 	} else {
@@ -36,5 +45,5 @@ func Run(console *output.Console, o *job.Options, d *job.Definition, launched ti
 	if err != nil {
 		return s.failed(err)
 	}
-	return s.wait(func() int { return m.status })
+	return s.wait(func() int { return int(m.status.Load()) })
 }

@@ -3,6 +3,7 @@
 package session
 
 import (
+	"errors"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -31,6 +32,7 @@ type session struct {
 
 	live         atomic.Int64 // jobs that have not ended
 	cancelled    atomic.Bool  // whether any job was cancelled
+	firstFailure atomic.Int32 // under --fail-if-any, the status of the first failed run
 	longestGrace time.Duration
 	signalQueue
 	shutdown
@@ -150,6 +152,9 @@ func (s *session) failed(err error) exit.Status {
 		return exit.Status{Signal: s.signal}
 	}
 	s.console.Error(err)
+	if errors.Is(err, errInputTooSlow) {
+		return exit.Status{Code: runner.StatusTimeout}
+	}
 	return exit.For(err)
 }
 
@@ -166,6 +171,8 @@ func (s *session) wait(code func() int) exit.Status {
 	switch {
 	case s.signal != 0:
 		return exit.Status{Signal: s.signal}
+	case s.early != nil && *s.early == exit.Status{} && s.firstFailure.Load() != 0:
+		return exit.Status{Code: int(s.firstFailure.Load())}
 	case s.early != nil && (s.cancelled.Load() || s.abandoned):
 		return *s.early
 	}

@@ -18,7 +18,7 @@ import (
 // NewCompletion returns every completion.
 func NewCompletion() *command.Command {
 	return command.New(command.Command{
-		Name: "completion", Summary: "print a shell's completion script", Choices: []string{"bash", "zsh", "fish"},
+		Name: "completion", Summary: "print a shell's completion script", Choices: map[string]string{"bash": "", "zsh": "", "fish": ""},
 		Help: `every completion prints the completion script for a shell.
 
 Examples:

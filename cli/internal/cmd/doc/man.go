@@ -22,7 +22,7 @@ import (
 // NewMan returns every man.
 func NewMan() *command.Command {
 	return command.New(command.Command{
-		Name: "man", Summary: "show the manual", Choices: []string{"1", "5"},
+		Name: "man", Summary: "show the manual", Choices: map[string]string{"1": "the command", "5": "job files"},
 		Help: `every man shows the manual. Into a pipe or a file, it prints the roff source.
 
 Usage:

@@ -39,7 +39,7 @@ func run(call *command.Call, o *job.Options) (exit.Status, error) {
 	now := o.StartTime()
 	d, err := o.Define(job.Context{Now: now})
 	if err != nil {
-		return exit.Status{}, err
+		return exit.Status{}, suggestCommand(call, err)
 	}
 	for _, warning := range d.Warnings {
 		call.Console.Warn(warning)

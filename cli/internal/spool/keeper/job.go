@@ -178,7 +178,7 @@ func (j *job) Ended(outcome runner.Outcome) {
 		}
 	}
 	state, status, reason := spool.Failed, j.printer.Status(outcome), ""
-	if err := cmp.Or(output.Explain(outcome, &j.job.Rules), j.startErr); err != nil {
+	if err := cmp.Or(j.printer.Explain(outcome), j.startErr); err != nil {
 		reason = err.Error()
 	}
 	switch {

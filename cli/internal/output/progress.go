@@ -1,0 +1,168 @@
+package output
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/fatih/color"
+
+	"github.com/every/every/cli/internal/when"
+)
+
+// progressPeriod is how often the progress line is drawn, at the most.
+const progressPeriod = 100 * time.Millisecond
+
+// A progressLine is the last line of the terminal, while no output streams. It
+// gives way to all that the console writes there.
+type progressLine struct {
+	console      *Console
+	began        time.Time
+	planned      int       // runs, or 0 if that is not known
+	deadline     time.Time // zero for none
+	done, failed atomic.Int64
+	changed      chan struct{} // has a value when the line is out of date
+
+	mu      sync.Mutex // guards the rest, and is held during a write to the terminal
+	shown   bool
+	midLine bool // somebody's unfinished line is in the way
+	closed  bool
+}
+
+// ShowProgress counts the runs of the console's printers on one line of stderr,
+// if that is a terminal. planned and deadline are zero if there is no such limit.
+// Call it before any run, and call the function that it returns to wipe the line.
+func (c *Console) ShowProgress(planned int, deadline time.Time) (stop func()) {
+	if !IsTerminal(c.stderr) || os.Getenv("TERM") == "dumb" {
+		return func() {}
+	}
+	line := &progressLine{console: c, began: time.Now(), planned: planned, deadline: deadline, changed: make(chan struct{}, 1)}
+	c.progress = line
+	stdout, stderr := c.streams()
+	for _, s := range []*stream{stdout, stderr} {
+		if IsTerminal(s.w) {
+			s.mu.Lock()
+			s.progress = line
+			s.mu.Unlock()
+		}
+	}
+	go line.keepDrawn()
+	return line.close
+}
+
+func (l *progressLine) count(failed bool) {
+	l.done.Add(1)
+	if failed {
+		l.failed.Add(1)
+	}
+	l.touch()
+}
+
+func (l *progressLine) touch() {
+	select {
+	case l.changed <- struct{}{}:
+	default:
+	}
+}
+
+func (l *progressLine) keepDrawn() {
+	for l.draw() {
+		time.Sleep(progressPeriod)
+		var tick <-chan time.Time
+		if _, known := l.timeLeft(); known {
+			tick = time.After(time.Second - progressPeriod)
+		}
+		select {
+		case <-l.changed:
+		case <-tick:
+		}
+	}
+}
+
+// draw reports false once the line has been closed.
+func (l *progressLine) draw() bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	terminal := l.console.stderr
+	if l.closed || inBackground(terminal) {
+		l.shown = false
+		return !l.closed
+	}
+	text := l.text()
+	if cols, _ := l.console.Size(); cols > 0 {
+		text = text[:min(len(text), cols-1)]
+	}
+	start := "\r"
+	if l.midLine {
+		start = "\n"
+	}
+	_, _ = io.WriteString(terminal, start+l.console.paint(terminal, text, color.Faint)+"\x1b[K")
+	l.shown, l.midLine = true, false
+	return true
+}
+
+func (l *progressLine) text() string {
+	done := int(l.done.Load())
+	text := Plural(done, "run")
+	if l.planned > 0 {
+		text = fmt.Sprintf("%d of %s", done, Plural(l.planned, "run"))
+	}
+	text += fmt.Sprintf(" done, %d failed", l.failed.Load())
+	if left, known := l.timeLeft(); known {
+		text += ", " + when.Roughly(max(left.Round(time.Second), time.Second)) + " left"
+	}
+	return text
+}
+
+// timeLeft is the time to the deadline or, if less, what the planned runs will
+// take at the pace so far.
+func (l *progressLine) timeLeft() (left time.Duration, known bool) {
+	left, known = time.Until(l.deadline), !l.deadline.IsZero()
+	done := l.done.Load()
+	if l.planned == 0 || done == 0 {
+		return left, known
+	}
+	estimate := float64(time.Since(l.began)) / float64(done) * float64(int64(l.planned)-done)
+	if !known || estimate < float64(left) {
+		left = time.Duration(min(estimate, 1<<62))
+	}
+	return left, true
+}
+
+// writeAbove calls write, which puts text on the terminal, with the line wiped.
+func (l *progressLine) writeAbove(text []byte, write func()) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.wipe()
+	write()
+	l.midLine = text[len(text)-1] != '\n'
+	l.touch()
+}
+
+// wipe needs mu.
+func (l *progressLine) wipe() {
+	if l.shown && !inBackground(l.console.stderr) {
+		_, _ = io.WriteString(l.console.stderr, "\r\x1b[K")
+	}
+	l.shown = false
+}
+
+// close does not wait for a write that is stuck, which has wiped the line already.
+func (l *progressLine) close() {
+	closed := make(chan struct{})
+	go func() {
+		defer close(closed)
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		l.wipe()
+		l.closed = true
+		l.touch()
+	}()
+	select {
+	case <-closed:
+	case <-time.After(progressPeriod):
+	}
+}
