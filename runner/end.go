@@ -20,8 +20,7 @@ func (j *activeJob) end(reason Reason) {
 func (j *activeJob) closePlan(reason Reason) {
 	j.missed = j.plan.missed
 	lastRun := j.countReached() || reason.decisive() || j.matched
-	timedByEnd := j.job.Schedule.Kind == FixedDelay && len(j.running) > 0
-	if !lastRun && !timedByEnd {
+	if !lastRun && !j.awaitsRunEnd() {
 		j.missed = j.plan.missedBy(j.runner.clocks.read())
 	}
 }

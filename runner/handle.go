@@ -64,7 +64,7 @@ func (j *activeJob) nextIsKnown(now reading) bool {
 	if j.paused || j.outcome.Reason != 0 || j.countReached() || j.plan.expired(now, deadlineSlack) {
 		return false
 	}
-	return j.plan.Kind != FixedDelay || len(j.running) == 0 || j.running[0].finished
+	return !j.awaitsRunEnd()
 }
 
 // Cancel ends the job once the runs in progress and their hooks have finished.
@@ -73,9 +73,9 @@ func (h *Handle) Cancel() {
 	j.update(func() { j.end(Cancelled) })
 }
 
-// Interrupt cancels the job and sends sig to the process group of each run in
-// progress. Once the command has gone the rest of its group gets SIGTERM, and
-// what is alive after [Job.Grace] gets SIGKILL.
+// Interrupt cancels the job and sends sig to each run in progress: to its process
+// group, and to its descendants outside that. Once the command has gone the rest
+// get SIGTERM, and what is alive after [Job.Grace] gets SIGKILL.
 func (h *Handle) Interrupt(sig syscall.Signal) {
 	j := h.active
 	j.update(func() {
@@ -102,10 +102,10 @@ func (h *Handle) Pause(paused bool) { h.reschedule(func(j *activeJob) { j.paused
 // times that have passed, but makes an overdue single run at once.
 func (h *Handle) Resume() {
 	h.reschedule(func(j *activeJob) {
-		if j.paused {
-			j.paused = false
+		if j.paused && !j.awaitsRunEnd() {
 			j.plan.resume(j.runner.clocks.read())
 		}
+		j.paused = false
 	})
 }
 

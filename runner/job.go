@@ -2,9 +2,10 @@
 // and when to stop; a [Runner] holds any number of them on one [queue.Pool],
 // and tells each job's [Observer] what happens.
 //
-// Each run has a process group of its own, and stopping a run stops the group.
-// Its environment has EVERY_RUN, EVERY_SCHEDULED and EVERY_FAILURES. A hook's
-// also has EVERY_EXIT, EVERY_DURATION_MS and EVERY_STDERR.
+// Each run has a process group of its own, and stopping a run stops the group
+// and all the run's descendants. Its environment has EVERY_RUN, EVERY_SCHEDULED
+// and EVERY_FAILURES. A hook's also has EVERY_EXIT, EVERY_DURATION_MS and
+// EVERY_STDERR.
 package runner
 
 import (

@@ -108,3 +108,12 @@ func TestAHookIsPutOffToo(t *testing.T) {
 		equal(r, "the end, in whole seconds", rec.endedAt.Truncate(sec), 15*sec)
 	})
 }
+
+func TestTheLastRunBeforeTheDeadlineIsNotLostToAnotherRunsEnd(t *testing.T) {
+	inFakeTime(t, Config{}, func(r *rig) {
+		r.failStarts(syscall.EAGAIN, func(*proc.Spec) bool { return r.clock.Elapsed().Truncate(sec) == 10*sec })
+		job := Job{Command: script("10500ms"), Schedule: Schedule{Kind: FixedRate, Interval: 10 * sec, Overlap: 2}}
+		job.Rules.For = new(20 * sec)
+		each(r, "NeverStarted", r.finish(job).results, func(r Result) bool { return r.NeverStarted }, false, false)
+	})
+}
