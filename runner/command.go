@@ -34,6 +34,9 @@ type Command struct {
 	// Limits replace our soft resource limits. Where the system allows neither
 	// these nor Nice, the command gets the nearest that it does.
 	Limits []Limit
+	// Refusal, if not nil, is why the command must not be started. Each run fails
+	// with it, and with [StatusCannotRun]; hooks still run.
+	Refusal error
 }
 
 // A Limit is a soft limit, as setrlimit(2) takes it.
@@ -99,6 +102,9 @@ const defaultPath = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bi
 
 // resolve returns the file to execute and its arguments.
 func (c *Command) resolve(env []string) (file string, args []string, err error) {
+	if c.Refusal != nil {
+		return "", nil, &StartError{c.Words[0], c.Refusal}
+	}
 	path := defaultPath
 	for _, setting := range env {
 		if value, ok := strings.CutPrefix(setting, "PATH="); ok {

@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -56,4 +57,14 @@ func TestResultNamesASignalThatWeDidNotSend(t *testing.T) {
 	each(t, "killed", r.finish(Job{Command: Command{Words: []string{"kill -USR1 $$"}}}).results, signal, syscall.SIGUSR1)
 	each(t, "exit 138", r.finish(Job{Command: Command{Words: []string{"exit 138"}}}).results, signal, 0)
 	each(t, "timed out", r.finish(Job{Command: Command{Words: []string{"sleep 60"}}, Timeout: ms, Grace: sec}).results, signal, 0)
+}
+
+func TestARefusedCommandFailsAndHasItsHook(t *testing.T) {
+	refusal := errors.New("not as that user")
+	var out strings.Builder
+	job := Job{Command: Command{Words: []string{"echo ran"}, Refusal: refusal}, OnFailure: "echo $EVERY_EXIT"}
+	rec := newRig(t, Config{}).startWith(job, Output{Stdout: &out, Hooks: &out})
+	<-rec.done
+	equal(t, "the output", out.String(), "126\n")
+	each(t, "Err", rec.results, func(r Result) bool { return errors.Is(r.Err, refusal) }, true)
 }
