@@ -1,41 +1,54 @@
 package view
 
 import (
-	"regexp"
 	"strings"
 	"time"
 
 	"github.com/gdamore/tcell/v2"
 
 	"github.com/every/every/cli/internal/view/internal/cells"
-	"github.com/every/every/cli/internal/view/internal/diff"
+	"github.com/every/every/cli/internal/view/internal/page"
 )
 
-// A layout is the height of each part of the screen, from the top.
-type layout struct{ header, body, plot, footer int }
+// diffMargin is the columns that a unified diff takes for its signs.
+const diffMargin = 2
 
-// layout gives up the plot, then the header and footer, as the screen shrinks.
+// A layout is the height of each part of the screen, from the top.
+type layout struct{ header, body, graph, footer int }
+
+// layout gives up the graph, then the header and footer, as the screen shrinks.
 func (m *model) layout() layout {
 	l := layout{body: m.rows}
 	if !m.opts.NoTitle {
 		l.header, l.footer = min(m.rows/3, 2), min(m.rows/4, 1)
 		l.body -= l.header + l.footer
 	}
-	if m.opts.Plot && m.help == nil && l.body > minPlot {
-		l.plot = max(l.body-max(m.plot.tallest, 1), l.body/2, minPlot)
-		l.body -= l.plot
+	if m.sampler != nil && m.help == nil && l.body > minGraph {
+		l.graph = max(l.body-max(m.tallest, 1), l.body/2, minGraph)
+		l.body -= l.graph
 	}
 	return l
 }
 
-// window returns the text that the scrolling keys act on, and its pager.
-func (m *model) window() (*window, *pager) {
-	w := &window{text: m.shown, cols: m.cols, rows: m.layout().body, wrap: !m.opts.NoWrap, line: &m.scratch}
-	if m.help != nil {
-		w.text, w.wrap = helpText(m.cols, m.look), true
-		return w, m.help
+// margin returns the columns to the left of the output.
+func (m *model) margin() int {
+	if m.page.Unified && m.cols > 2*diffMargin {
+		return diffMargin
 	}
-	return w, &m.pager
+	return 0
+}
+
+// bodyWindow returns the window on the output.
+func (m *model) bodyWindow() *window {
+	return newWindow(m.page, m.cols-m.margin(), m.layout().body, !m.opts.NoWrap, &m.scratch)
+}
+
+// window returns what the scrolling keys act on.
+func (m *model) window() (*window, *pager) {
+	if m.help != nil {
+		return newWindow(page.Plain(m.helpText()), m.cols, m.layout().body, true, &m.scratch), m.help
+	}
+	return m.bodyWindow(), &m.pager
 }
 
 // draw fills g with the screen as of now. It does not change the model.
@@ -48,36 +61,53 @@ func (m *model) draw(g *cells.Grid, now time.Time) {
 	if l.header > 1 {
 		m.drawRule(g.Row(1), now)
 	}
-	from, to := m.drawBody(g, l.header)
-	if l.plot > 0 {
-		m.plot.draw(g, l.header+l.body, l.plot, m.look)
+	shown := m.drawBody(g, l.header)
+	if m.visit != nil && m.visit.err != nil && m.help == nil {
+		row := g.Row(l.header)
+		copy(row, m.theme.shorten(cells.Label(m.visit.err.Error(), m.theme.bad), len(row)))
 	}
-	if bottom := g.Row(m.rows - 1); !m.drawMessage(bottom, now) && (l.footer > 0 || m.past != nil && m.rows > 1) {
+	if l.graph > 0 {
+		m.drawGraph(g, l.header+l.body, l.graph)
+	}
+	bottom := g.Row(m.rows - 1)
+	if !m.drawMessage(bottom, now) && (l.footer > 0 || m.position != live && m.rows > 1) {
 		cells.Clear(bottom)
-		m.drawFooter(bottom, from, to)
+		m.drawFooter(bottom, shown)
 	}
 }
 
-// drawBody returns the range of lines that it showed.
-func (m *model) drawBody(g *cells.Grid, top int) (from, to int) {
+// An extent is the lines on screen: those before pinned, and those from up to to.
+type extent struct{ pinned, from, to int }
+
+func (m *model) drawBody(g *cells.Grid, top int) extent {
 	w, p := m.window()
-	search := m.highlighted()
-	p.each(w, func(n int) {
-		if to == 0 {
-			from = n
+	shown := extent{w.pinned, w.pinned, w.pinned}
+	margin := m.cols - w.cols
+	var kind page.Kind
+	p.each(w, func(n int, line page.Line) {
+		if n >= w.pinned {
+			if shown.to == w.pinned {
+				shown.from = n
+			}
+			shown.to = n + 1
 		}
-		if to = n + 1; m.help == nil {
+		kind = line.Kind
+		if m.help == nil {
 			m.unstyle(w.line)
-			m.light(w.line, n, search)
+			m.highlight(w.line, n, kind)
 		}
-	}, func(y int, s strip) {
+	}, func(y int, s segment) {
 		row := g.Row(top + y)
+		if margin > 0 {
+			row[0] = m.theme.sign(kind)
+		}
+		row = row[margin:]
 		for x := s.to - s.from; x < len(row) && w.line.Fill != tcell.ColorDefault; x++ {
 			row[x].Bg = w.line.Fill
 		}
 		cells.Copy(row[:min(s.to-s.from, len(row))], w.line.Cells, s.from)
 	})
-	return from, to
+	return shown
 }
 
 // unstyle takes the command's styles off a line, if they are not wanted.
@@ -90,70 +120,42 @@ func (m *model) unstyle(line *cells.Line) {
 	}
 }
 
-// light marks the changes and the matches in line n.
-func (m *model) light(line *cells.Line, n int, search *regexp.Regexp) {
-	flip := func(s *cells.Style) { s.Attrs ^= cells.Reverse }
-	if m.changes != nil && m.changes.Count(n, n+1) > 0 {
-		spans := []diff.Span(nil)
-		if m.opts.Diff != DiffLine {
-			spans = m.changes.Words(n)
-		}
-		if len(spans) == 0 { // the whole line, which is given a cell if it has none
-			if len(line.Cells) == 0 {
-				line.Cells = append(line.Cells, cells.Blank())
-			}
-			spans = []diff.Span{{End: len(cells.Text(line.Cells))}}
-		}
-		restyle(line.Cells, spans, flip)
+// finalText returns the output that is on screen, as text to leave on the
+// terminal. The model is of no further use.
+func (m *model) finalText(now time.Time) string {
+	m.help, m.sampler = nil, nil
+	m.setDiffMode(DiffOff)
+	if m.pageMode.filter != m.filter { // it never got as far as the screen
+		m.filter = m.pageMode.filter
 	}
-	if search != nil {
-		var spans []diff.Span
-		for _, match := range search.FindAllStringIndex(cells.Text(line.Cells), -1) {
-			spans = append(spans, diff.Span{Start: match[0], End: match[1]})
-		}
-		style := m.look.match
-		if n == m.found {
-			style = m.look.current
-		}
-		restyle(line.Cells, spans, func(s *cells.Style) { s.Fg, s.Bg, s.Attrs = style.Fg, style.Bg, style.Attrs })
-	}
-}
-
-// restyle applies change to the cells whose text overlaps one of spans.
-func restyle(row []cells.Cell, spans []diff.Span, change func(*cells.Style)) {
-	offset, inside := 0, false
-	for x := range row {
-		if size := len(row[x].Text); size > 0 {
-			for len(spans) > 0 && spans[0].End <= offset {
-				spans = spans[1:]
-			}
-			offset += size
-			inside = len(spans) > 0 && spans[0].Start < offset
-		}
-		if inside {
-			change(&row[x].Style)
-		}
-	}
-}
-
-// parting returns the output that is on screen, as text to leave on the terminal.
-func (m *model) parting(now time.Time) string {
-	m.help, m.opts.Diff, m.opts.Plot = nil, DiffOff, false
-	m.absorb(now)
+	m.dropDeferred()
+	m.stopHistorySearch()
+	m.takeOutput(now)
+	m.tasks.Wait = finalWait
 	m.refresh()
 	w, p := m.window()
 	var out strings.Builder
-	open := false
-	p.each(w, func(int) { m.unstyle(w.line) }, func(_ int, s strip) {
+	removed, open := false, false
+	p.each(w, func(_ int, line page.Line) {
+		removed = line.Kind == page.Removed
+		m.unstyle(w.line)
+	}, func(_ int, s segment) {
+		if removed {
+			return
+		}
 		row := make([]cells.Cell, min(s.to-s.from, w.cols))
 		cells.Copy(row, w.line.Cells, s.from)
 		out.WriteString(cells.Encode(row))
-		if open = s.wraps; !open {
+		open = s.wraps
+		if !open {
 			out.WriteByte('\n')
 		}
 	})
 	if open {
 		out.WriteByte('\n')
+	}
+	if m.beep {
+		out.WriteByte('\a')
 	}
 	return out.String()
 }

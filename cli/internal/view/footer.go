@@ -3,6 +3,7 @@ package view
 import (
 	"fmt"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/every/every/cli/internal/view/internal/cells"
@@ -14,50 +15,56 @@ func (m *model) drawMessage(row []cells.Cell, now time.Time) bool {
 	var text []cells.Cell
 	switch {
 	case m.release != nil:
-		text = cells.Label(" "+m.held+" ", m.look.alarm)
+		text = cells.Label(" "+m.held+" ", m.theme.alarm)
 	case m.prompt != nil:
-		text = append(cells.Label("/"+*m.prompt, m.look.plain), cells.Cell{Text: " ", Style: m.look.badge})
+		text = append(cells.Label(string(m.prompt.key)+m.prompt.typed, m.theme.plain), cells.Cell{Text: " ", Style: m.theme.badge})
 		cells.Clear(row)
 		cells.Copy(row, text, max(len(text)-len(row), 0))
 		return true
 	case now.Before(m.notice.until):
-		text = cells.Label(m.notice.text, m.look.warn)
+		text = cells.Label(m.notice.text, m.theme.warn)
 	case now.Before(m.flash.until):
-		text = cells.Label(m.flash.text, m.look.strong)
+		text = cells.Label(m.flash.text, m.theme.strong)
 	default:
 		return false
 	}
 	cells.Clear(row)
-	copy(row, m.look.shorten(text, len(row)))
+	copy(row, m.theme.shorten(text, len(row)))
 	return true
 }
 
-// drawFooter describes the screen, which shows the lines from up to to.
-func (m *model) drawFooter(row []cells.Cell, from, to int) {
+// drawFooter describes the screen.
+func (m *model) drawFooter(row []cells.Cell, shown extent) {
+	t := m.theme
 	if m.help != nil {
-		copy(row, m.look.join([]item{phrase(0, m.look.faint, "Esc closes help"), phrase(1, m.look.faint, "j k scroll")}, len(row)))
+		copy(row, t.join([]item{phrase(0, t.faint, "Esc closes help"), phrase(1, t.faint, "j k scroll")}, len(row)))
 		return
 	}
-	position := []item{phrase(0, m.look.faint, m.position(from, to))}
-	left := m.look.join(m.modes(from, to), max(len(row)-len(position[0].cells)-2, len(row)/2))
+	right := []item{phrase(0, t.faint, m.describeLines(shown))}
+	left := t.join(m.modes(shown), max(len(row)-len(right[0].cells)-2, len(row)/2))
 	if m.hasKeys {
-		position = append(position, phrase(1, m.look.faint, "? help"))
+		right = append(right, phrase(1, t.faint, "? help"))
 	}
 	copy(row, left)
-	alignRight(row, m.look.join(position, len(row)-len(left)-min(len(left), 2)))
+	alignRight(row, t.join(right, len(row)-len(left)-min(len(left), 2)))
 }
 
-func (m *model) position(from, to int) string {
-	total := m.shown.Len()
+func (m *model) describeLines(shown extent) string {
+	p := m.page
+	total, whole := p.Text.Len(), shown.pinned+shown.to-shown.from == p.Len()
 	switch {
-	case total == 0 && m.last == nil:
+	case p.Len() == 0 && total == 0 && m.last == nil && m.visit == nil:
 		return "no output yet"
 	case total == 0:
 		return "no output"
-	case to-from == total:
-		return count(total, "line")
+	case !whole && shown.from == shown.pinned:
+		return fmt.Sprintf("1-%d of %d", shown.to, p.Len())
+	case !whole:
+		return fmt.Sprintf("%d-%d of %d", shown.from+1, shown.to, p.Len())
+	case p.Filter != nil:
+		return fmt.Sprintf("%d of %s", p.Matched-p.HeaderLen(), count(total-p.HeaderLen(), "line"))
 	}
-	return fmt.Sprintf("%d-%d of %d", from+1, to, total)
+	return count(total, "line")
 }
 
 func count(n int, noun string) string {
@@ -67,52 +74,84 @@ func count(n int, noun string) string {
 	return fmt.Sprintf("%d %s", n, noun)
 }
 
-func (m *model) modes(from, to int) (items []item) {
-	if m.past != nil {
-		n, total := m.standing()
-		items = append(items, phrase(0, m.look.badge, fmt.Sprintf(" history %d/%d ", n, total)), phrase(7, m.look.faint, "Esc for live"))
-	} else if m.filter {
-		_, total := m.standing()
-		items = append(items, phrase(3, m.look.accent, fmt.Sprintf("%d in history", total)))
+// modes returns the left side of the footer.
+func (m *model) modes(shown extent) (items []item) {
+	t := m.theme
+	items = m.historyModes()
+	if work := m.workInProgress(); work != "" {
+		items = append(items, phrase(1, t.warn, work+t.ellipsis))
 	}
-	if m.shown.Cut {
-		items = append(items, phrase(1, m.look.warn, "cut to the last "+when.FormatSize(m.opts.MaxOutput)))
+	if m.page.Text.Cut && m.opts.MaxOutput > 0 {
+		items = append(items, phrase(1, t.warn, "cut to the last "+when.FormatSize(m.opts.MaxOutput)))
+	} else if m.page.Text.Cut {
+		items = append(items, phrase(1, t.warn, "the start is missing"))
 	}
-	if m.filter {
-		items = append(items, phrase(4, m.look.accent, "only /"+m.sought))
+	if m.filter != nil {
+		items = append(items, phrase(1, t.accent, "&"+strings.Join(m.filters, " &")))
+	}
+	if m.matching != nil {
+		items = append(items, phrase(4, t.accent, "only /"+m.search.typed))
 	} else if m.search != nil {
-		items = append(items, phrase(4, m.look.accent, "/"+m.sought))
+		items = append(items, phrase(4, t.accent, "/"+m.search.typed))
 	}
 	if m.opts.Diff != DiffOff {
-		items = append(items, phrase(6, m.look.faint, "diff "+m.opts.Diff.name()))
+		items = append(items, phrase(6, t.faint, "diff "+m.opts.Diff.String()))
 	}
 	if m.pager.left > 0 && m.opts.NoWrap {
-		items = append(items, phrase(5, m.look.faint, fmt.Sprintf("column %d", m.pager.left+1)))
+		items = append(items, phrase(5, t.faint, fmt.Sprintf("column %d", m.pager.left+1)))
 	}
-	if m.changes != nil {
-		items = append(items, m.unseenChanges(from, to)...)
+	return append(items, m.unseenChanges(shown)...)
+}
+
+func (m *model) historyModes() (items []item) {
+	t := m.theme
+	n, total := m.countListed()
+	if m.visit != nil {
+		items = append(items, phrase(0, t.badge, fmt.Sprintf(" history %d/%d ", n, total)))
+	} else if m.matching != nil {
+		items = append(items, phrase(3, t.accent, fmt.Sprintf("%d in history", total)))
+	}
+	if m.position != live && m.archive != nil {
+		items = append(items, phrase(7, t.faint, "Esc for newest"))
+	} else if m.position != live {
+		items = append(items, phrase(7, t.faint, "Esc for live"))
 	}
 	return items
 }
 
-func (m *model) unseenChanges(from, to int) (items []item) {
-	const roomy = 60 // columns
-	for _, side := range []struct {
-		arrow, where string
-		n            int
-	}{{m.look.up, "above", m.changes.Count(0, from)}, {m.look.down, "below", m.changes.Count(to, m.shown.Len())}} {
-		amount := count(side.n, "change")
-		if m.cols < roomy {
-			amount = strconv.Itoa(side.n)
+// workInProgress names a task that the screen is waiting for, if there is one.
+func (m *model) workInProgress() string {
+	switch {
+	case m.loading.Busy():
+		return "loading"
+	case m.building.Busy() && m.filter != nil:
+		return "filtering"
+	case m.finding.Busy() || m.matching != nil && m.matching.searching.Busy():
+		return "searching"
+	case m.building.Busy():
+		return "comparing"
+	case m.sampler != nil && m.sampler.reading.Busy():
+		return "plotting"
+	}
+	return ""
+}
+
+func (m *model) unseenChanges(shown extent) (items []item) {
+	const wide = 60 // columns
+	t, p := m.theme, m.page
+	add := func(n int, arrow, where string) {
+		amount := count(n, "change")
+		if m.cols < wide {
+			amount = strconv.Itoa(n)
 		}
-		if side.n > 0 {
-			items = append(items, phrase(2, m.look.warn, side.arrow+" "+amount+" "+side.where))
+		if n > 0 {
+			items = append(items, phrase(2, t.warn, arrow+" "+amount+" "+where))
 		}
 	}
-	if n := m.changes.Removed; n > 0 && (m.past != nil || !m.partial()) {
-		items = append(items, phrase(3, m.look.warn, count(n, "line")+" removed"))
+	add(p.CountChanges(shown.pinned, shown.from), t.up, "above")
+	add(p.CountChanges(shown.to, p.Len()), t.down, "below")
+	if p.Removed > 0 && !p.Partial {
+		items = append(items, phrase(3, t.warn, count(p.Removed, "line")+" removed"))
 	}
 	return items
 }
-
-func (d DiffMode) name() string { return [...]string{"off", "word", "line", "permanent"}[d] }

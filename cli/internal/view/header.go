@@ -10,56 +10,63 @@ import (
 )
 
 const (
-	fresh     = 2 * time.Second // younger data is from "just now"
-	countdown = 5 * time.Second // a shorter interval needs none
+	justNow      = 2 * time.Second // younger data is from "just now"
+	minCountdown = 5 * time.Second // a shorter interval needs none
 )
 
 // drawTitle draws what runs on the left, and how it went on the right.
 func (m *model) drawTitle(row []cells.Cell, now time.Time) {
-	schedule := cells.Label(m.opts.Schedule+"  ", m.look.accent)
+	schedule := cells.Label(m.opts.Schedule+"  ", m.theme.accent)
+	name := m.opts.Command
+	if m.archive != nil && m.visit != nil {
+		name = m.archive.Summary(m.visit.index).Job
+	}
 	// No row is wide enough for the rest of a long script.
-	command := cells.Label(m.opts.Command[:min(len(m.opts.Command), 16*len(row))], m.look.strong)
+	command := cells.Label(name[:min(len(name), 16*len(row))], m.theme.strong)
 	reserved := min(len(schedule)+min(len(command), 16)+2, len(row)/2)
-	status := m.look.join(m.status(now), len(row)-reserved)
+	status := m.theme.join(m.status(now), len(row)-reserved)
 	alignRight(row, status)
-	copy(row, m.look.shorten(append(schedule, command...), len(row)-len(status)-2))
+	copy(row, m.theme.shorten(append(schedule, command...), len(row)-len(status)-2))
 }
 
 func (m *model) status(now time.Time) (items []item) {
+	if m.opts.HideRuns || m.visit != nil && m.visit.err != nil || m.archive != nil && m.visit == nil {
+		return nil
+	}
 	r := m.last
-	if m.past != nil {
-		r = &m.past.run
+	if m.visit != nil {
+		r = &m.visit.run
 	}
 	if r != nil {
-		items = append(items, m.outcome(r.Result), phrase(3, m.look.plain, when.Roughly(r.Duration)))
+		items = append(items, m.outcome(r.Result), phrase(3, m.theme.plain, when.Roughly(r.Duration)))
 	}
 	switch {
-	case m.past != nil:
-		return append(items, phrase(2, m.look.plain, fmt.Sprintf("run %d", r.number)), phrase(0, m.look.warn, clock(r.ended, now)))
+	case m.visit != nil:
+		return append(items, phrase(2, m.theme.plain, fmt.Sprintf("run %d", r.number)), phrase(0, m.theme.warn, clock(r.Ended, now)))
 	case m.slow(now):
 		text := "running"
 		if elapsed := now.Sub(m.running.started).Truncate(time.Second); elapsed > 0 {
 			text += " " + when.Roughly(elapsed)
 		}
-		return append(items, phrase(0, m.look.warn, text))
+		return append(items, phrase(0, m.theme.warn, text))
 	case r == nil:
-		return append(items, phrase(0, m.look.plain, "waiting"))
-	case now.Sub(r.ended) < fresh:
-		return append(items, phrase(2, m.look.plain, "just now"))
+		return append(items, phrase(0, m.theme.plain, "waiting"))
+	case now.Sub(r.Ended) < justNow:
+		return append(items, phrase(2, m.theme.plain, "just now"))
 	}
-	return append(items, phrase(2, m.look.plain, when.Roughly(coarse(now.Sub(r.ended)))+" ago"))
+	return append(items, phrase(2, m.theme.plain, when.Roughly(roundDown(now.Sub(r.Ended)))+" ago"))
 }
 
 func (m *model) outcome(r Result) item {
 	switch {
 	case r.TimedOut:
-		return phrase(1, m.look.bad, m.look.failed+"timed out")
+		return phrase(1, m.theme.bad, m.theme.failed+"timed out")
 	case r.Stopped:
-		return phrase(1, m.look.warn, "stopped")
+		return phrase(1, m.theme.warn, "stopped")
 	case r.Exit != 0:
-		return phrase(1, m.look.bad, fmt.Sprintf("%sexit %d", m.look.failed, r.Exit))
+		return phrase(1, m.theme.bad, fmt.Sprintf("%sexit %d", m.theme.failed, r.Exit))
 	}
-	return phrase(1, m.look.good, m.look.ok+"ok")
+	return phrase(1, m.theme.good, m.theme.ok+"ok")
 }
 
 // clock writes t as a time of day, with the date if that is not today's.
@@ -70,33 +77,33 @@ func clock(t, now time.Time) string {
 	return t.Format("Jan 2 15:04:05")
 }
 
-// grain is the unit in which an age or a wait of d is shown.
-func grain(d time.Duration) time.Duration {
+// timeUnit is the unit in which an age or a wait of d is shown.
+func timeUnit(d time.Duration) time.Duration {
 	if d < time.Minute {
 		return time.Second
 	}
 	return time.Minute
 }
 
-func coarse(d time.Duration) time.Duration { return d.Truncate(grain(d)) }
+func roundDown(d time.Duration) time.Duration { return d.Truncate(timeUnit(d)) }
 
 // drawRule draws the line under the title, with the strip of recent runs.
 func (m *model) drawRule(row []cells.Cell, now time.Time) {
-	rule := cells.Label(m.look.rule, m.look.faint)[0]
+	rule := cells.Label(m.theme.rule, m.theme.faint)[0]
 	for x := range row {
 		row[x] = rule
 	}
 	var state []cells.Cell
 	if m.paused {
-		state = cells.Label(" paused ", m.look.badge)
+		state = cells.Label(" paused ", m.theme.badge)
 	} else if wait, ok := m.wait(now); ok {
-		state = cells.Label("next in "+when.Roughly(coarse(wait))+" ", m.look.faint)
+		state = cells.Label("next in "+when.Roughly(roundDown(wait))+" ", m.theme.faint)
 	}
 	cells.Copy(row, state, 0)
-	if m.last != nil {
-		number := cells.Label(fmt.Sprintf(" run %d", m.last.number), m.look.faint)
+	if runs, last := m.recentRuns(); len(runs) > 0 && !m.opts.HideRuns {
+		number := cells.Label(fmt.Sprintf(" run %d", last), m.theme.faint)
 		if room := min(len(row)-len(state)-len(number)-2, len(row)/2); room > 0 {
-			alignRight(row, slices.Concat([]cells.Cell{cells.Blank()}, m.strip(room), number))
+			alignRight(row, slices.Concat([]cells.Cell{cells.Blank()}, m.strip(runs[max(len(runs)-room, 0):]), number))
 		}
 	}
 }
@@ -108,12 +115,26 @@ func (m *model) wait(now time.Time) (time.Duration, bool) {
 }
 
 func (m *model) longWait() bool {
-	return m.running == nil && !m.next.IsZero() && (m.last == nil || m.next.Sub(m.last.ended) >= countdown-slowRun)
+	return m.running == nil && !m.next.IsZero() && (m.last == nil || m.next.Sub(m.last.Ended) >= minCountdown-slowRun)
 }
 
-// strip returns a bar for each of the last runs, as high as it was long.
-func (m *model) strip(width int) (row []cells.Cell) {
-	runs := m.recent[max(len(m.recent)-width, 0):]
+// recentRuns returns the runs for the strip, and the number of the last. In an
+// archive, they are those up to the one on screen.
+func (m *model) recentRuns() (runs []Summary, last int) {
+	if m.last != nil {
+		return m.recent, m.last.number
+	}
+	if m.archive == nil || m.visit == nil || m.visit.err != nil {
+		return nil, 0
+	}
+	for n := max(m.visit.index+1-maxRecent, 0); n <= m.visit.index; n++ {
+		runs = append(runs, m.archive.Summary(n))
+	}
+	return runs, m.visit.number
+}
+
+// strip returns a bar for each run, as high as it was long.
+func (m *model) strip(runs []Summary) (row []cells.Cell) {
 	durations := make([]time.Duration, len(runs))
 	for i, r := range runs {
 		durations[i] = r.Duration
@@ -121,11 +142,12 @@ func (m *model) strip(width int) (row []cells.Cell) {
 	slices.Sort(durations)
 	// A usual run stays low, so that a slow one stands out.
 	top := max(durations[len(runs)-1], 3*durations[(len(runs)-1)/2], 1)
-	bars := cells.Label(m.look.bars, m.look.good)
+	bars := cells.Label(m.theme.bars, m.theme.good)
 	for _, r := range runs {
 		bar := bars[int(float64(max(r.Duration, 0))/float64(top)*float64(len(bars)-1))]
-		if r.failed() {
-			if bar.Style = m.look.bad; !m.look.color {
+		if r.Failed {
+			bar.Style = m.theme.bad
+			if !m.theme.color {
 				bar.Text = "x"
 			}
 		}
@@ -149,15 +171,15 @@ func (m *model) nextTick(now time.Time) (next time.Time) {
 	}
 	header := m.layout().header
 	if wait, ok := m.wait(now); ok && header > 1 {
-		in(wait%grain(wait) + 1)
+		in(wait%timeUnit(wait) + 1)
 	}
 	switch {
-	case header == 0 || m.past != nil:
+	case header == 0 || m.visit != nil || m.opts.HideRuns:
 	case m.slow(now):
 		in(time.Second - now.Sub(m.running.started)%time.Second)
 	case m.last != nil:
-		age := now.Sub(m.last.ended)
-		in(max(grain(age)-age%grain(age), fresh-age))
+		age := now.Sub(m.last.Ended)
+		in(max(timeUnit(age)-age%timeUnit(age), justNow-age))
 	}
 	return next
 }

@@ -13,24 +13,28 @@ const (
 	helpColumn = 39
 )
 
-// The help is two columns. In each line, a tab follows the keys.
+// The help is two columns, which fit a screen of 80 by 24. In each line, a tab follows the keys.
 const (
-	helpLeft = `Runs
+	helpRuns = `Runs
 q	quit
 space	run now
 p	pause, or go on
 + -	longer, shorter interval
 
-History
+`
+	helpLeft = `History
 [ ]	older, newer output
+{ }	older, newer failed run
 *	only what matches /
-Esc	back to live
+Esc	back to the newest
 
 Screen
 d	diff word, line, permanent
+D	diff unified
 w	wrap long lines
 t	header and footer
 s	save the output as text
+m	take the mouse, or not
 ?	this help`
 	helpRight = `Scroll
 j k, wheel	down, up a line
@@ -46,32 +50,42 @@ n N	next, previous match
 Tab S-Tab	next, previous change
 Esc	forget the search
 
-Mouse
-Shift+drag	select text`
+Filter
+&	only lines that match
+&!	only lines that do not
+& Enter	all lines again`
 )
 
-// helpText returns the help, side by side if cols has room.
-func helpText(cols int, l look) *text.Text {
-	left, right := strings.Split(helpLeft, "\n"), strings.Split(helpRight, "\n")
-	if cols < 2*helpColumn+2 {
-		left, right = append(append(left, ""), right...), nil
+// helpText returns the help, side by side if the screen has room.
+func (m *model) helpText() *text.Text {
+	runs := helpRuns
+	if m.controls.RunNow == nil {
+		runs = "q\tquit\n\n"
 	}
-	b := text.NewBuilder(0, new(text.Text))
-	for i, entry := range left {
-		row := helpRow(entry, l)
-		if i < len(right) {
-			row = append(row, cells.Label(strings.Repeat(" ", helpColumn+2-len(row)), l.plain)...)
-			row = append(row, helpRow(right[i], l)...)
+	left, right := strings.Split(runs+helpLeft, "\n"), strings.Split(helpRight, "\n")
+	if m.cols < 2*helpColumn+2 {
+		left = append(append(left, ""), right...)
+		right = nil
+	}
+	var help strings.Builder
+	for i := range max(len(left), len(right)) {
+		var row []cells.Cell
+		if i < len(left) {
+			row = helpRow(left[i], m.theme)
 		}
-		fmt.Fprintln(b, cells.Encode(row))
+		if i < len(right) {
+			row = append(row, cells.Label(strings.Repeat(" ", helpColumn+2-len(row)), m.theme.plain)...)
+			row = append(row, helpRow(right[i], m.theme)...)
+		}
+		fmt.Fprintln(&help, cells.Encode(row))
 	}
-	return b.Text()
+	return text.Of(help.String())
 }
 
-func helpRow(entry string, l look) []cells.Cell {
+func helpRow(entry string, t theme) []cells.Cell {
 	keys, meaning, ok := strings.Cut(entry, "\t")
 	if !ok {
-		return cells.Label(entry, l.strong)
+		return cells.Label(entry, t.strong)
 	}
-	return append(cells.Label(fmt.Sprintf(" %-*s", helpKeys-1, keys), l.accent), cells.Label(meaning, l.plain)...)
+	return append(cells.Label(fmt.Sprintf(" %-*s", helpKeys-1, keys), t.accent), cells.Label(meaning, t.plain)...)
 }

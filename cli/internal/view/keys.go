@@ -1,9 +1,7 @@
 package view
 
 import (
-	"slices"
 	"syscall"
-	"time"
 
 	"github.com/gdamore/tcell/v2"
 )
@@ -32,8 +30,8 @@ func (m *model) input(event tcell.Event) {
 
 func (m *model) press(event *tcell.EventKey) {
 	if sig, ok := signalOf(event.Key()); ok {
-		m.leaving = m.leaving || sig != syscall.SIGTSTP
-		m.do(func(c Controls) { c.Signal(sig) })
+		m.quitting = m.quitting || sig != syscall.SIGTSTP
+		m.call(func() { m.controls.Signal(sig) })
 		return
 	}
 	if m.release != nil {
@@ -41,10 +39,14 @@ func (m *model) press(event *tcell.EventKey) {
 		return
 	}
 	m.flash, m.notice = message{}, message{}
-	m.refresh() // an earlier key may have changed what is shown
 	if m.prompt != nil {
 		m.edit(event)
-	} else if key := letterOf(event); !m.scroll(key) {
+		return
+	}
+	m.refresh() // an earlier key may have changed what is shown
+	if key := letterOf(event); m.scroll(key) {
+		m.dropDeferred()
+	} else {
 		m.command(key)
 	}
 }
@@ -113,7 +115,8 @@ func letterOf(event *tcell.EventKey) rune {
 // scroll acts on key if it is one of less's, and reports whether it was.
 func (m *model) scroll(key rune) bool {
 	w, p := m.window()
-	switch half := (w.rows + 1) / 2; key {
+	half := (w.rows + 1) / 2
+	switch key {
 	case 'j', 'e':
 		p.scroll(w, 1)
 	case 'k', 'y':
@@ -148,52 +151,70 @@ func (m *model) scroll(key rune) bool {
 
 func (m *model) command(key rune) {
 	if m.help != nil {
-		if m.help = nil; key == '?' || key == 'h' || key == keyEsc {
+		m.help = nil
+		if key == '?' || key == 'h' || key == keyEsc {
 			return
 		}
 	}
 	switch key {
 	case 'q', 'Q':
-		m.leaving = true
-		m.do(func(c Controls) { c.Quit() })
+		m.quitting = true
+		m.call(m.controls.Quit)
 	case ' ':
-		m.do(func(c Controls) { c.RunNow() })
+		m.runNow()
 	case 'p':
 		m.togglePause()
 	case '+', '=':
 		m.changeInterval(longer)
 	case '-', '_':
 		m.changeInterval(shorter)
-	case '/':
-		m.prompt = new(string)
-	case 'n':
-		m.findMatch(1)
-	case 'N':
-		m.findMatch(-1)
-	case keyTab:
-		m.findChange(1)
-	case keyBacktab:
-		m.findChange(-1)
-	case '[':
-		m.travel(-1)
-	case ']':
-		m.travel(1)
+	case '/', '&':
+		m.prompt = &prompt{key: key}
+	case 'n', 'N':
+		m.whenReady(func() bool { return m.findMatch(direction(key == 'n')) })
+	case keyTab, keyBacktab:
+		m.whenReady(func() bool { return m.findChange(direction(key == keyTab)) })
+	case '[', ']':
+		m.dropSearchInProgress()
+		m.whenReady(func() bool { return m.step(direction(key == ']')) })
+	case '{', '}':
+		m.dropDeferred()
+		m.stepToFailure(direction(key == '}'))
 	case '*':
-		m.toggleFilter()
+		m.dropSearchInProgress()
+		m.toggleHistorySearch()
 	case keyEsc:
 		m.back()
 	case 'd':
-		m.nextDiffMode()
+		m.changeDiffMode(m.opts.Diff.next())
+	case 'D':
+		m.changeDiffMode(m.opts.Diff.toggleUnified())
 	case 'w':
-		m.opts.NoWrap, m.pager.left = !m.opts.NoWrap, 0
+		m.opts.NoWrap = !m.opts.NoWrap
+		m.pager.left = 0
 	case 'm':
-		m.mouse = !m.mouse
+		m.toggleMouse()
 	case 't':
 		m.opts.NoTitle = !m.opts.NoTitle
 	case 's':
-		m.actions = append(m.actions, save(m.shown, m.opts.ShotsDir))
+		m.actions = append(m.actions, save(m.wantedPage().Text, m.opts.ShotsDir))
 	case '?', 'h':
 		m.help = new(pager)
+	}
+}
+
+func direction(forward bool) int {
+	if forward {
+		return 1
+	}
+	return -1
+}
+
+// dropSearchInProgress forgets the keys that wait for the page or a search of
+// it, which a key for another output should not wait behind.
+func (m *model) dropSearchInProgress() {
+	if m.finding.Busy() || !m.pageIsReady() && m.matching == nil {
+		m.dropDeferred()
 	}
 }
 
@@ -204,66 +225,37 @@ func (m *model) confirm(text string) {
 	}
 }
 
-// back returns to the live output, or if that is on screen forgets the search.
+// back returns to the live output. If that is on screen it forgets the search
+// or, if there is none, the filter.
 func (m *model) back() {
-	if m.past == nil {
+	m.dropDeferred()
+	m.stopHistorySearch()
+	switch {
+	case m.position != live:
+		m.position = live
+	case m.search != nil:
 		m.search, m.found = nil, -1
+	default:
+		m.clearFilter()
 	}
-	m.past, m.filter = nil, false
 }
 
-func (m *model) togglePause() {
-	paused := !m.paused
-	m.do(func(c Controls) { c.Pause(paused) })
-	if m.paused = paused; paused {
-		m.confirm("paused")
+func (m *model) changeDiffMode(mode DiffMode) {
+	m.setDiffMode(mode)
+	m.confirm("diff " + mode.String())
+}
+
+func (m *model) setDiffMode(mode DiffMode) {
+	m.opts.Diff = mode
+	m.accumulated = nil
+	m.accumulating.Stop()
+}
+
+func (m *model) toggleMouse() {
+	m.mouse = !m.mouse
+	if m.mouse {
+		m.say("mouse taken: hold Shift to select text")
 	} else {
-		m.confirm("resumed")
+		m.say("mouse released")
 	}
-}
-
-func (m *model) nextDiffMode() {
-	m.opts.Diff, m.trail, m.compared = (m.opts.Diff+1)%(DiffPermanent+1), nil, comparison{}
-	m.confirm("diff " + m.opts.Diff.name())
-}
-
-func (m *model) changeInterval(step func(time.Duration) time.Duration) {
-	if m.opts.Interval < 0 {
-		m.say("this schedule has no interval to change")
-		return
-	}
-	interval := step(m.opts.Interval)
-	m.opts.Interval = interval
-	m.actions = append(m.actions, func(c Controls) update {
-		schedule := c.SetInterval(interval)
-		return func(m *model) {
-			m.opts.Schedule, m.urgent = schedule, true
-			m.confirm(schedule)
-		}
-	})
-}
-
-// intervals returns the steps of + and -. Each divides a day, as --align needs.
-func intervals() []time.Duration {
-	const ms, s, m, h = time.Millisecond, time.Second, time.Minute, time.Hour
-	return []time.Duration{
-		100 * ms, 200 * ms, 500 * ms, s, 2 * s, 3 * s, 5 * s, 10 * s, 15 * s, 30 * s,
-		m, 2 * m, 5 * m, 10 * m, 15 * m, 30 * m, h, 2 * h, 3 * h, 6 * h, 12 * h, 24 * h,
-	}
-}
-
-func longer(d time.Duration) time.Duration {
-	steps := intervals()
-	if i, _ := slices.BinarySearch(steps, d+1); i < len(steps) {
-		return steps[i]
-	}
-	return d
-}
-
-func shorter(d time.Duration) time.Duration {
-	steps := intervals()
-	if i, _ := slices.BinarySearch(steps, d); i > 0 {
-		return steps[i-1]
-	}
-	return d
 }

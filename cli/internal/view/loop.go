@@ -12,6 +12,10 @@ import (
 const (
 	// frameGap is the least time between frames, unless a key was pressed.
 	frameGap = 30 * time.Millisecond
+	// taskWait is how long a frame or a key waits for a task that it has started.
+	taskWait = 15 * time.Millisecond
+	// finalWait is the same for the text that is left on the terminal.
+	finalWait = 150 * time.Millisecond
 	// foregroundPoll is how often to look whether fg was typed, of which a
 	// running job gets no signal.
 	foregroundPoll = 250 * time.Millisecond
@@ -34,8 +38,8 @@ func (v *View) loop() {
 		case <-v.ctx.Done():
 			return
 		case <-v.resized:
-			v.post(func(m *model) { m.resize(display.Size()) })
-		case <-v.wake:
+			v.post(func(m *model) { m.resize(v.screenSize()) })
+		case <-v.woken:
 		case <-timer.C:
 		}
 		actions, again, err := v.step(&pace)
@@ -44,11 +48,10 @@ func (v *View) loop() {
 			return
 		}
 		for _, act := range actions {
-			if outcome := act(v.controls); outcome != nil {
-				v.post(outcome)
-			}
+			act(v)
 		}
-		if timer.Stop(); !again.IsZero() {
+		timer.Stop()
+		if !again.IsZero() {
 			timer.Reset(time.Until(again))
 		}
 	}
@@ -70,18 +73,19 @@ func (v *View) step(pace *pacer) (actions []action, again time.Time, err error) 
 	}
 	v.broken = true // unless we return
 	defer func() { actions, v.model.actions = v.model.actions, nil }()
-	v.catchUp()
-	if err = v.attach(); v.display != nil {
+	v.applyUpdates()
+	err = v.attach()
+	if v.display != nil {
 		again = v.draw(pace)
-	} else if !v.suspended {
+	} else if v.suspended == 0 {
 		again = time.Now().Add(foregroundPoll)
 	}
 	v.broken = false
 	return actions, again, err
 }
 
-// catchUp applies the updates posted so far. The caller holds mu.
-func (v *View) catchUp() {
+// applyUpdates applies the updates posted so far. The caller holds mu.
+func (v *View) applyUpdates() {
 	v.posts.Lock()
 	updates := v.updates
 	v.updates = nil
@@ -97,7 +101,7 @@ func (v *View) catchUp() {
 // when to try again. The caller holds mu.
 func (v *View) draw(pace *pacer) (again time.Time) {
 	m, now := v.model, time.Now()
-	if !v.stale && (pace.tick.IsZero() || now.Before(pace.tick)) && !m.arriving(now) {
+	if !v.stale && (pace.tick.IsZero() || now.Before(pace.tick)) && !m.hasNewOutput(now) {
 		pace.tick = m.nextTick(now) // a run may have begun
 		return pace.tick
 	}
@@ -109,19 +113,21 @@ func (v *View) draw(pace *pacer) (again time.Time) {
 	if frame == nil {
 		return time.Time{} // the display says when it is ready
 	}
-	m.look = newLook(m.opts.Color && v.display.HasColor, v.display.HasUTF8)
+	m.theme = newTheme(m.opts.Color && v.display.HasColor, v.display.HasUTF8)
 	if !early {
-		m.absorb(now)
+		m.takeOutput(now)
 	}
 	m.refresh()
+	m.updateHighlights()
 	m.draw(&frame.Grid, now)
 	frame.Repaint, frame.Beep, frame.Mouse = m.repaint, m.beep, m.mouse
 	v.display.Show(frame)
 	m.repaint, m.beep, m.urgent, v.stale = false, false, false, false
-	if pace.tick = m.nextTick(now); !early {
+	pace.tick = m.nextTick(now)
+	if !early {
 		pace.earliest = now.Add(max(frameGap, 3*time.Since(now)))
 	}
-	if m.arriving(now) {
+	if m.hasNewOutput(now) {
 		return pace.earliest
 	}
 	return pace.tick
@@ -129,19 +135,19 @@ func (v *View) draw(pace *pacer) (again time.Time) {
 
 // attach takes the terminal if we lack it and may have it. The caller holds mu.
 func (v *View) attach() (err error) {
-	if v.display != nil || v.suspended || display.InBackground() {
+	if v.display != nil || v.suspended > 0 || display.InBackground() {
 		return nil
 	}
 	v.display, err = display.Open(display.Handlers{
 		Input: func(event tcell.Event) { v.post(func(m *model) { m.input(event) }) },
-		Ready: v.nudge,
+		Ready: v.wake,
 		Lost: func(err error) {
 			time.AfterFunc(hangupGrace, func() { v.fail(fmt.Errorf("the terminal has gone: %w", err)) })
 		},
 		Crashed: func(err error) { go v.crash(err) },
 	})
 	if err == nil {
-		v.model.resize(display.Size())
+		v.model.resize(v.screenSize())
 		v.model.hasKeys, v.stale = v.display.HasKeys, true
 	}
 	return err

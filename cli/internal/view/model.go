@@ -1,11 +1,13 @@
 package view
 
 import (
-	"regexp"
 	"time"
 
 	"github.com/every/every/cli/internal/view/internal/cells"
 	"github.com/every/every/cli/internal/view/internal/diff"
+	"github.com/every/every/cli/internal/view/internal/page"
+	"github.com/every/every/cli/internal/view/internal/plot"
+	"github.com/every/every/cli/internal/view/internal/task"
 	"github.com/every/every/cli/internal/view/internal/text"
 )
 
@@ -19,39 +21,66 @@ const (
 )
 
 // A model is all that the screen shows. It does no input or output: what it
-// wants done, it adds to actions.
+// wants done, it adds to actions. Nor does it do work that grows with the size
+// of an output or the cost of a pattern: that goes to a task.
 type model struct {
 	opts       Options // as the keys have changed them
-	look       look
+	controls   Controls
+	tasks      *task.Group
+	theme      theme
 	cols, rows int
 	hasKeys    bool
-	mouse      bool
+	mouse      bool // whether we have taken it
 
+	// The job.
 	next             time.Time
 	paused           bool
-	leaving          bool      // a key has asked for the end
+	quitting         bool      // a key has asked for the end
 	running          *progress // nil between runs
-	recent           []Result
+	recent           []Summary
 	last             *run       // nil until one has ended
 	previous, latest *text.Text // of the last two runs; nil until there is such a run
+	late             *output    // the last run's, until the next begins
+	withLate         *text.Text // latest, and what its background processes have added
 	log              *output    // nil unless following
 	logged           *text.Text
-	history          text.History[run]
-	past             *visit // nil when live
-	plot             series
 
-	shown    *text.Text    // chosen by refresh
-	changes  *diff.Changes // what is lit in shown, or nil
-	compared comparison    // what changes was made from
-	trail    *diff.Changes // up to latest, in DiffPermanent
+	// History.
+	store        store
+	memory       *memoryStore  // the store, or nil
+	archive      *archiveStore // the store, or nil
+	archived     int           // how many of its runs showArchive has taken in
+	position     int           // the entry that the reader has gone to, or live
+	visit        *visit        // nil while live output is on screen
+	loading      task.Task[*visit]
+	loadingEntry int
+	matching     *historySearch // nil unless history is narrowed to the search
 
-	pager  pager
-	help   *pager  // nil unless help is open
-	prompt *string // the search being typed, or nil
-	search *regexp.Regexp
-	sought string // search, as typed
-	found  int    // the line of the current match, or -1
-	filter bool   // skip history that does not match search
+	// The plot.
+	sampler    *sampler // nil without one
+	plottedJob string   // of an archive
+	tallest    int      // the most lines that a finished run has shown
+
+	// The body.
+	page         *page.Page
+	pageMode     pageMode // that page was built in
+	building     task.Task[*page.Page]
+	buildingMode pageMode
+	accumulated  *diff.Changes // in DiffPermanent
+	accumulating task.Task[*diff.Changes]
+	highlights   highlights
+	pager        pager
+	help         *pager // nil unless help is open
+
+	// Searching and filtering.
+	prompt   *prompt  // nil unless a pattern is being typed
+	search   *pattern // nil if there is none
+	found    int      // the line of the current match, or -1
+	finding  task.Task[hit]
+	filters  []string      // as typed
+	filter   *text.Matcher // all of them; nil if there are none
+	accepts  func(line string) bool
+	deferred []func() bool // keys that wait for a task; see whenReady
 
 	flash, notice message
 	held          string
@@ -64,14 +93,13 @@ type model struct {
 	scratch       cells.Line // reused by each window
 }
 
-// An action is done outside the model's lock, and may return an update.
-type action func(Controls) update
+// An action is done outside the model's lock.
+type action func(*View)
 
 // A run is one that has ended.
 type run struct {
 	Result
 	number int
-	ended  time.Time // by the wall clock, which counts a suspend
 }
 
 // A progress is a run that has not ended.
@@ -88,30 +116,44 @@ type message struct {
 	until time.Time
 }
 
-type comparison struct {
-	before, after *text.Text
-	permanent     bool
-}
-
-func newModel(opts Options) *model {
-	m := &model{opts: opts, shown: new(text.Text), logged: new(text.Text), found: -1}
-	m.history.Budget = opts.History
+func newModel(opts Options, controls Controls, tasks *task.Group) *model {
+	m := &model{
+		opts: opts, controls: controls, tasks: tasks,
+		page: page.Plain(new(text.Text)), logged: new(text.Text), position: live, found: -1,
+	}
 	m.pager.atEnd = opts.Follow
+	if len(opts.Plots) > 0 {
+		m.sampler = &sampler{plot: plot.New(opts.Plots)}
+	}
+	if opts.Archive != nil {
+		m.archive = &archiveStore{Archive: opts.Archive, budget: opts.History, cached: map[int]entry{}}
+		m.store = m.archive
+		m.showArchive()
+	} else {
+		m.memory = new(memoryStore)
+		m.memory.Budget = opts.History
+		m.store = m.memory
+	}
 	return m
 }
 
-// do asks for a call of one of the controls.
-func (m *model) do(call func(Controls)) {
-	m.actions = append(m.actions, func(c Controls) update { call(c); return nil })
+// call asks for f to be called, if it is not nil.
+func (m *model) call(f func()) {
+	if f != nil {
+		m.actions = append(m.actions, func(*View) { f() })
+	}
 }
 
 func (m *model) say(text string) { m.flash = message{text, time.Now().Add(flashTime)} }
 
+func (m *model) warn(text string) { m.notice = message{text, time.Now().Add(noticeTime)} }
+
 func (m *model) resize(cols, rows int) {
 	if m.cols != 0 && (cols != m.cols || rows != m.rows) {
-		m.do(func(c Controls) { c.Resized() })
+		m.call(m.controls.Resized)
 	}
-	m.cols, m.rows, m.repaint, m.urgent = cols, rows, true, true
+	m.cols, m.rows = cols, rows
+	m.repaint, m.urgent = true, true
 }
 
 func (m *model) hold(text string, release func()) {
@@ -120,13 +162,17 @@ func (m *model) hold(text string, release func()) {
 		return
 	}
 	m.held, m.release = text, release
-	m.help, m.prompt, m.past = nil, nil, nil
+	m.help, m.prompt = nil, nil
+	m.position = live
 }
 
 func (m *model) begin(number int, started time.Time, out *output) {
 	// A quick run changes nothing on screen until it ends, unless there was a countdown to it.
-	m.unchanged = m.last != nil && !m.longWait()
-	m.running, m.next = &progress{number: number, started: started, output: out}, time.Time{}
+	m.unchanged = m.last != nil && !m.longWait() && !m.hasLateOutput()
+	m.takeLateOutput()
+	m.late = nil
+	m.running = &progress{number: number, started: started, output: out}
+	m.next = time.Time{}
 }
 
 func (m *model) expect(next time.Time) {
@@ -135,42 +181,28 @@ func (m *model) expect(next time.Time) {
 	m.unchanged = !before && !m.longWait()
 }
 
-func (m *model) end(out *text.Text, result Result, now time.Time) {
-	ended := run{result, m.running.number, now.Round(0)}
+// end takes the end of the run in progress. Its output is the same as that of
+// the run before if it differs only in ignored text.
+func (m *model) end(out *text.Text, same bool, result Result) {
+	ended := entry{run{result, m.running.number}, out}
+	late := m.running.output
 	unseen := m.latest != nil && !m.partial()
 	m.running = nil
-	if result.Stopped && (out.Len() == 0 || m.leaving && unseen) {
+	if result.Stopped && (out.Len() == 0 || m.quitting && unseen) {
 		return // what is on screen is worth more than this fragment
 	}
-	m.last = &ended
-	m.recent = append(m.recent[max(len(m.recent)+1-maxRecent, 0):], result)
+	if m.last == nil || !same || !result.sameStatus(m.last.Result) {
+		m.memory.Add(out, ended.run)
+	}
+	m.last = &ended.run
+	m.recent = append(m.recent[max(len(m.recent)+1-maxRecent, 0):], Summary{Duration: result.Duration, Failed: result.failed()})
 	m.beep = m.beep || m.opts.Beep && result.failed()
-	if m.latest == nil || !diff.Same(m.latest, out, m.opts.Ignore) {
-		m.history.Add(out, ended)
-	}
 	m.previous, m.latest = m.latest, out
-	if time.Since(now) < frameGap { // when behind, let one comparison span several runs
-		m.extendTrail()
+	m.late, m.withLate = late, out
+	if m.sampler != nil {
+		m.sampler.add(unsampled{func() (entry, error) { return ended, nil }, out.Size()})
 	}
-	if m.opts.Plot {
-		m.plot.add(out, m.opts.PlotPattern, ended.ended)
-	}
-}
-
-func (r Result) failed() bool { return r.TimedOut || r.Exit != 0 && !r.Stopped }
-
-// extendTrail adds the latest run's changes to those kept in DiffPermanent.
-func (m *model) extendTrail() {
-	switch {
-	case m.opts.Diff != DiffPermanent || m.latest == nil:
-	case m.trail != nil && m.trail.Text() == m.latest:
-	case m.trail != nil:
-		m.trail = m.trail.Accumulate(m.latest)
-	case m.previous != nil:
-		m.trail = diff.Baseline(m.previous, m.opts.Ignore).Accumulate(m.latest)
-	default:
-		m.trail = diff.Baseline(m.latest, m.opts.Ignore)
-	}
+	m.trackRuns()
 }
 
 // slow reports whether a run is in progress, and to be shown so.
@@ -178,56 +210,33 @@ func (m *model) slow(now time.Time) bool {
 	return m.running != nil && (m.last == nil || now.Sub(m.running.started) >= slowRun)
 }
 
-// arriving reports whether there is new output to show.
-func (m *model) arriving(now time.Time) bool {
+// hasNewOutput reports whether output has arrived that is to be shown.
+func (m *model) hasNewOutput(now time.Time) bool {
 	if m.log != nil {
 		return m.log.unseen.Load()
 	}
-	return m.slow(now) && m.running.output.unseen.Load()
+	return m.hasLateOutput() || m.slow(now) && m.running.output.unseen.Load()
 }
 
-// absorb takes in the output that has arrived.
-func (m *model) absorb(now time.Time) {
-	if arriving := m.arriving(now); arriving && m.log != nil {
-		m.logged = m.log.snapshot()
-	} else if arriving {
-		m.running.sofar = m.running.output.snapshot()
-	}
-}
+func (m *model) hasLateOutput() bool { return m.late != nil && m.late.unseen.Load() }
 
-// refresh works out what to show, and what to light up in it.
-func (m *model) refresh() {
-	m.extendTrail()
-	c := m.choose()
-	m.shown = c.after
+// takeOutput takes in the output that has arrived.
+func (m *model) takeOutput(now time.Time) {
 	switch {
-	case m.opts.Diff == DiffOff || c.before == nil:
-		m.changes, c = nil, comparison{}
-	case c == m.compared:
-	case !c.permanent:
-		m.changes = diff.Compare(c.before, c.after, m.opts.Ignore)
-	case c.after == m.latest:
-		m.changes = m.trail
-	default:
-		m.changes = m.trail.Accumulate(c.after)
-	}
-	m.compared = c
-}
-
-// choose returns the text to show, and the one to compare it with if any.
-func (m *model) choose() comparison {
-	permanent := m.opts.Diff == DiffPermanent
-	switch {
-	case m.past != nil:
-		return comparison{before: m.past.before, after: m.past.text}
+	case !m.hasNewOutput(now):
 	case m.log != nil:
-		return comparison{after: m.logged}
-	case m.partial():
-		return comparison{m.latest, m.running.sofar, permanent}
-	case m.latest != nil:
-		return comparison{m.previous, m.latest, permanent}
+		m.logged = m.log.snapshot()
+	case m.running != nil:
+		m.running.sofar = m.running.output.snapshot()
+	default:
+		m.takeLateOutput()
 	}
-	return comparison{after: new(text.Text)}
+}
+
+func (m *model) takeLateOutput() {
+	if m.hasLateOutput() {
+		m.withLate = m.late.snapshot()
+	}
 }
 
 // partial reports whether the live output is that of the run in progress: it is

@@ -1,8 +1,8 @@
 package view
 
 import (
+	"context"
 	"fmt"
-	"math"
 	"math/rand/v2"
 	"regexp"
 	"slices"
@@ -13,40 +13,56 @@ import (
 	"github.com/gdamore/tcell/v2"
 
 	"github.com/every/every/cli/internal/view/internal/cells"
+	"github.com/every/every/cli/internal/view/internal/task"
 	"github.com/every/every/cli/internal/view/internal/text"
 )
 
-// A bench is a model with a clock of its own.
-type bench struct {
+// A fixture is a model with a clock of its own.
+type fixture struct {
 	*model
 	now  time.Time
 	runs int
 }
 
-func newBench(opts Options, cols, rows int) *bench {
+func newFixture(opts Options, cols, rows int) *fixture {
 	opts.Schedule, opts.Command, opts.History = "every 2s", "kubectl get pods", 1<<20
-	b := &bench{model: newModel(opts), now: time.Date(2030, 1, 2, 15, 4, 5, 0, time.UTC)}
-	b.look, b.hasKeys = newLook(true, true), true
+	tasks := &task.Group{Context: context.Background(), Wait: time.Hour, Done: func() {}}
+	b := &fixture{model: newModel(opts, Controls{RunNow: func() {}, Pause: func(bool) {}}, tasks), now: time.Date(2030, 1, 2, 15, 4, 5, 0, time.UTC)}
+	b.theme, b.hasKeys = newTheme(true, true), true
 	b.resize(cols, rows)
 	return b
 }
 
-func (b *bench) start(printed string) {
+func (b *fixture) start(printed string) {
 	b.runs++
-	b.begin(b.runs, b.now, &output{builder: text.NewBuilder(0, new(text.Text)), nudge: func() {}})
+	b.begin(b.runs, b.now, &output{builder: text.NewBuilder(0, new(text.Text)), wake: func() {}})
 	fmt.Fprint(b.running.output, printed)
 }
 
-func (b *bench) run(printed string, result Result) {
+func (b *fixture) run(printed string, result Result) {
 	b.start(printed)
 	b.now = b.now.Add(result.Duration)
-	b.end(b.running.output.builder.Text(), result, b.now)
+	b.finish(result)
 }
 
-func (b *bench) screen() string {
+func (b *fixture) finish(result Result) {
+	out := b.running.output.snapshot()
+	result.Ended = b.now
+	b.end(out, b.latest != nil && out.Equal(b.latest), result)
+}
+
+// press types keys, with \r for Enter and \x1b for Esc.
+func (b *fixture) press(keys string) {
+	for _, key := range keys {
+		b.input(tcell.NewEventKey(tcell.KeyRune, key, tcell.ModNone))
+	}
+}
+
+func (b *fixture) screen() string {
 	var g cells.Grid
-	b.absorb(b.now)
+	b.takeOutput(b.now)
 	b.refresh()
+	b.updateHighlights()
 	b.draw(&g, b.now)
 	var rows strings.Builder
 	for y := range g.Rows {
@@ -55,7 +71,7 @@ func (b *bench) screen() string {
 	return rows.String()
 }
 
-func (b *bench) want(t *testing.T, screen string) {
+func (b *fixture) want(t *testing.T, screen string) {
 	t.Helper()
 	if got := b.screen(); got != screen {
 		t.Errorf("got:%s\nwant:%s", got, screen)
@@ -63,7 +79,7 @@ func (b *bench) want(t *testing.T, screen string) {
 }
 
 func TestHeader(t *testing.T) {
-	b := newBench(Options{}, 60, 6)
+	b := newFixture(Options{}, 60, 6)
 	for _, ms := range []time.Duration{100, 100, 50, 700, 100} {
 		b.run("web  Running\n", Result{Duration: ms * time.Millisecond})
 	}
@@ -80,7 +96,7 @@ no route
 	b.start("")
 	b.now = b.now.Add(75 * time.Second)
 	b.resize(40, 6)
-	b.look = newLook(false, false)
+	b.theme = newTheme(false, false)
 	b.want(t, `
 every 2s  kubectl get...  running 1m 15s
 --------------------------- .._#.x run 6
@@ -91,8 +107,8 @@ no route
 }
 
 func TestPlot(t *testing.T) {
-	b := newBench(Options{Plot: true, NoTitle: true}, 30, 7)
-	b.look = newLook(true, false)
+	b := newFixture(Options{Plots: []Plot{{}}, NoTitle: true}, 30, 7)
+	b.theme = newTheme(true, false)
 	for _, printed := range []string{"0", "30", "30", "none", "10", "10"} {
 		b.run(printed, Result{Duration: time.Second})
 	}
@@ -106,37 +122,8 @@ func TestPlot(t *testing.T) {
     15:04:06          15:04:11`)
 }
 
-func TestNumbers(t *testing.T) {
-	for _, c := range []struct {
-		printed, pattern string
-		want             float64
-	}{
-		{"0.52 0.40 1/200", "", 0.52},
-		{"title\n\x1b[31mtemp -3.5C", "", -3.5},
-		{"node-3 is up", "", 3},
-		{"1,234,567.5 rows", "", 1234567.5},
-		{"12,3456", "", 12},
-		{"ratio .5", "", 0.5},
-		{"1.5e3", "", 1500},
-		{"nothing", "", math.NaN()},
-		{"1e999", "", math.NaN()},
-		{"seq=1 time=12.5 ms", `time=(\S+)`, 12.5},
-		{"disk 1: 80%", `\d+%`, 80},
-		{"1 a", `a(\d)?`, math.NaN()},
-	} {
-		b := newBench(Options{Plot: true}, 80, 24)
-		if c.pattern != "" {
-			b.opts.PlotPattern = regexp.MustCompile(c.pattern)
-		}
-		b.run(c.printed, Result{})
-		if got := b.plot.samples[0].value; fmt.Sprint(got) != fmt.Sprint(c.want) {
-			t.Errorf("%q with %q gives %v, want %v", c.printed, c.pattern, got, c.want)
-		}
-	}
-}
-
 func TestQuickRunsDoNotFlicker(t *testing.T) {
-	b := newBench(Options{NoTitle: true}, 10, 1)
+	b := newFixture(Options{NoTitle: true}, 10, 1)
 	b.run("old", Result{})
 	b.start("new")
 	b.want(t, "\nold")
@@ -146,11 +133,11 @@ func TestQuickRunsDoNotFlicker(t *testing.T) {
 
 func TestQuittingKeepsWhatWasOnScreen(t *testing.T) {
 	for key, want := range map[rune]string{'q': "whole\n", 'x': "frag\n"} {
-		b := newBench(Options{}, 80, 24)
+		b := newFixture(Options{}, 80, 24)
 		b.run("whole", Result{})
 		b.input(tcell.NewEventKey(tcell.KeyRune, key, tcell.ModNone))
 		b.run("frag", Result{Stopped: true})
-		if got := b.parting(b.now); got != want {
+		if got := b.finalText(b.now); got != want {
 			t.Errorf("after %c, %q is left behind", key, got)
 		}
 	}
@@ -158,16 +145,18 @@ func TestQuittingKeepsWhatWasOnScreen(t *testing.T) {
 
 // The view must wake for every change that time brings, and for nothing else.
 func TestTicksAreExactlyTheChanges(t *testing.T) {
-	b := newBench(Options{}, 80, 6)
+	b := newFixture(Options{}, 80, 6)
 	b.run("output", Result{})
 	b.next = b.now.Add(3*time.Minute + 400*time.Millisecond)
 	follow := func(span time.Duration) {
 		for end := b.now.Add(span); b.now.Before(end); {
 			before, tick := b.screen(), b.nextTick(b.now)
-			if b.now = tick.Add(-time.Nanosecond); b.screen() != before {
+			b.now = tick.Add(-time.Nanosecond)
+			if b.screen() != before {
 				t.Fatalf("before the tick, this:%s\nbecame:%s", before, b.screen())
 			}
-			if b.now = tick; b.screen() == before {
+			b.now = tick
+			if b.screen() == before {
 				t.Fatalf("the tick at %v changes nothing in:%s", tick, before)
 			}
 		}
@@ -175,7 +164,8 @@ func TestTicksAreExactlyTheChanges(t *testing.T) {
 	follow(5 * time.Minute)
 	b.start("")
 	follow(2 * time.Minute)
-	if b.opts.NoTitle = true; !b.nextTick(b.now).IsZero() {
+	b.opts.NoTitle = true
+	if !b.nextTick(b.now).IsZero() {
 		t.Error("there is a tick though no time is on screen")
 	}
 }
@@ -192,11 +182,12 @@ func TestIntervalSteps(t *testing.T) {
 func TestAnyKeysAtAnySize(t *testing.T) {
 	outputs := []string{"", "\n\n", "1e308", "-1e308 x", "日本語\t\x1b[41mwide\x1b[K\n5\r7", strings.Repeat("a long line of 12 words ", 20), strings.Repeat("a 1\nb 2\n", 40)}
 	named := []tcell.Key{tcell.KeyEnter, tcell.KeyEnter, tcell.KeyEsc, tcell.KeyLeft, tcell.KeyRight, tcell.KeyTab, tcell.KeyBacktab, tcell.KeyBackspace, tcell.KeyCtrlW}
-	letters := []rune("jkfbugG/anN[[]]*dwt?p+-(")
-	for seed := range uint64(60) {
+	letters := []rune("jkfbugG/&!a1nN[[]]{}*dDwtm?p+-(")
+	plots := []Plot{{}, {Rate: true}, {Pattern: regexp.MustCompile(`a (?P<a>\d)|b (?P<b>\d)`)}}
+	for seed := range uint64(120) {
 		rng := rand.New(rand.NewPCG(seed, 5))
-		b := newBench(Options{Plot: seed%2 == 0, Diff: DiffMode(seed % 4), Color: true, OutputColor: true}, 40, 12)
-		b.history.Budget = int64(rng.IntN(4000))
+		b := newFixture(Options{Plots: plots[:seed%4], Diff: DiffMode(seed % 5), Header: int(seed % 3), Color: true, OutputColor: true}, 40, 12)
+		b.memory.Budget = int64(rng.IntN(4000))
 		for range 150 {
 			switch n := rng.IntN(10); {
 			case n == 0:
@@ -204,7 +195,7 @@ func TestAnyKeysAtAnySize(t *testing.T) {
 			case n < 3 && b.running == nil:
 				b.start(outputs[rng.IntN(len(outputs))])
 			case n < 3:
-				b.end(b.running.output.builder.Text(), Result{Exit: rng.IntN(2), Stopped: rng.IntN(9) == 0}, b.now)
+				b.finish(Result{Exit: rng.IntN(2), Stopped: rng.IntN(9) == 0})
 			case n < 5:
 				b.input(tcell.NewEventKey(named[rng.IntN(len(named))], 0, tcell.ModNone))
 			default:
@@ -216,8 +207,8 @@ func TestAnyKeysAtAnySize(t *testing.T) {
 				t.Fatalf("seed %d: %q is wider than %d", seed, rows[i], b.cols)
 			}
 		}
-		if parting := b.parting(b.now); strings.Count(parting, "\n") > b.rows {
-			t.Fatalf("seed %d: %q is taller than %d", seed, parting, b.rows)
+		if finalText := b.finalText(b.now); strings.Count(finalText, "\n") > b.rows {
+			t.Fatalf("seed %d: %q is taller than %d", seed, finalText, b.rows)
 		}
 	}
 }

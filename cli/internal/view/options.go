@@ -4,18 +4,48 @@ import (
 	"regexp"
 	"syscall"
 	"time"
+
+	"github.com/every/every/cli/internal/view/internal/plot"
 )
 
-// A DiffMode says which changes are lit up.
+// DefaultHistory is the usual value of [Options.History].
+const DefaultHistory = 16 << 20
+
+// A DiffMode says which changes are marked.
 type DiffMode int
 
-// The modes, in the order that the d key goes through them.
+// The modes.
 const (
 	DiffOff       DiffMode = iota
 	DiffWord               // the words that differ from the run before
 	DiffLine               // the lines that differ from the run before
 	DiffPermanent          // the words that have ever changed
+	DiffUnified            // the lines that came and the lines that went, each with a sign
 )
+
+// String returns the mode's name, as --diff takes it.
+func (d DiffMode) String() string {
+	return [...]string{"off", "word", "line", "permanent", "unified"}[d]
+}
+
+// next returns the mode that the d key goes to.
+func (d DiffMode) next() DiffMode {
+	if d >= DiffPermanent {
+		return DiffOff
+	}
+	return d + 1
+}
+
+// toggleUnified returns the mode that the D key goes to.
+func (d DiffMode) toggleUnified() DiffMode {
+	if d == DiffUnified {
+		return DiffOff
+	}
+	return DiffUnified
+}
+
+// A Plot is a pattern whose numbers are graphed.
+type Plot = plot.Source
 
 // Options say how a view starts.
 type Options struct {
@@ -23,8 +53,8 @@ type Options struct {
 	Command     string        // for the header; control characters are made visible
 	Interval    time.Duration // negative if the schedule has none
 	Diff        DiffMode
-	Plot        bool
-	PlotPattern *regexp.Regexp   // its first group holds the number; nil for the first number
+	Header      int // lines at the top of the output that neither scroll nor are filtered
+	Plots       []Plot
 	Ignore      []*regexp.Regexp // text left out of every comparison
 	History     int64            // bytes of past outputs to keep; the newest is always kept
 	MaxOutput   int64            // bytes kept from the end of one run's output; 0 for no limit
@@ -34,11 +64,15 @@ type Options struct {
 	NoWrap      bool             // cut long lines at the edge
 	Follow      bool             // add each run's output below the last, like tail -f
 	Beep        bool             // ring the bell when a run fails
+	PassBell    bool             // ring the bell when the output does
+	HideRuns    bool             // leave the status and the strip of runs out of the header
+	Cols, Rows  int              // the size to use, if not 0, in place of the terminal's
+	Archive     Archive          // if not nil, its runs are shown, and there are no live ones
 	ShotsDir    string           // where the s key saves; "" is the current folder
 }
 
-// Controls are how the view acts on the job. All must be set, and none may
-// block. They are called from the view's goroutines, and may call the view.
+// Controls are how the view acts on the job. Quit, Signal and Failed must be set,
+// and none may block. They are called from the view's goroutines, and may call the view.
 type Controls struct {
 	RunNow      func()
 	Pause       func(bool)
@@ -54,5 +88,12 @@ type Result struct {
 	Exit     int
 	Duration time.Duration
 	TimedOut bool
-	Stopped  bool // we ended it, for a reason other than its timeout
+	Stopped  bool      // we ended it, for a reason other than its timeout
+	Ended    time.Time // the zero time for now
+}
+
+func (r Result) failed() bool { return r.TimedOut || r.Exit != 0 && !r.Stopped }
+
+func (r Result) sameStatus(other Result) bool {
+	return r.Exit == other.Exit && r.TimedOut == other.TimedOut && r.Stopped == other.Stopped
 }

@@ -4,30 +4,47 @@ import (
 	"cmp"
 
 	"github.com/every/every/cli/internal/view/internal/cells"
-	"github.com/every/every/cli/internal/view/internal/text"
+	"github.com/every/every/cli/internal/view/internal/page"
 )
 
-// A place is one screen row of a text.
+// A place is one screen row of a page.
 type place struct{ line, row int }
 
 func (p place) before(q place) bool { return cmp.Or(p.line-q.line, p.row-q.row) < 0 }
 
 // A pager is where the reader has scrolled to. That may lie beyond the end of
-// a text, so that a run with short output does not lose it.
+// a page, so that a run with short output does not lose it.
 type pager struct {
 	top   place
 	left  int  // columns hidden, when not wrapping
 	atEnd bool // keep to the end as it moves
 }
 
-// A window is a text in a space of some size. It lays out only the lines that
+// A window is a page in a space of some size. It lays out only the lines that
 // it is asked about.
 type window struct {
-	text       *text.Text
-	cols, rows int
+	page       *page.Page
+	cols, rows int // of the part that scrolls
+	pinned     int // the lines above that part
+	pinnedRows int
 	wrap       bool
 	line       *cells.Line // the last one laid out
 	starts     []int       // the first column of each of its rows
+}
+
+// newWindow pins as much of the page's header as leaves a row to scroll in.
+func newWindow(p *page.Page, cols, rows int, wrap bool, scratch *cells.Line) *window {
+	w := &window{page: p, cols: cols, rows: rows, wrap: wrap, line: scratch}
+	for w.pinned < p.HeaderLen() {
+		height := w.height(w.pinned)
+		if height >= w.rows {
+			break
+		}
+		w.pinned++
+		w.pinnedRows += height
+		w.rows -= height
+	}
+	return w
 }
 
 func (w *window) layOut(raw string, pen cells.Style) {
@@ -41,22 +58,28 @@ func (w *window) layOut(raw string, pen cells.Style) {
 
 // height returns the number of rows that a line takes.
 func (w *window) height(line int) int {
-	if !w.wrap {
+	if !w.wrap || line >= w.page.Len() {
 		return 1
 	}
-	w.layOut(w.text.Line(line), cells.Style{})
+	w.layOut(w.page.Line(line).Raw(), cells.Style{})
 	return len(w.starts)
 }
 
+// start returns the first place that scrolls.
+func (w *window) start() place { return place{line: w.pinned} }
+
 // move returns the place n rows below p, or above it if n is negative. It
-// stops at the first row, and just past the last.
+// stops at the start, and just past the last row.
 func (w *window) move(p place, n int) place {
-	for p.row += n; p.row < 0; p.row += w.height(p.line) {
-		if p.line--; p.line < 0 {
-			return place{}
+	p.row += n
+	for p.row < 0 {
+		p.line--
+		if p.line < w.pinned {
+			return w.start()
 		}
+		p.row += w.height(p.line)
 	}
-	for p.row > 0 && p.line < w.text.Len() {
+	for p.row > 0 && p.line < w.page.Len() {
 		height := w.height(p.line)
 		if p.row < height {
 			break
@@ -68,49 +91,50 @@ func (w *window) move(p place, n int) place {
 
 // clamp returns the top row of the screenful that starts nearest to p.
 func (w *window) clamp(p place) place {
+	if !w.start().before(p) {
+		return w.start()
+	}
 	if p.row > 0 {
 		p.row = min(p.row, w.height(p.line)-1)
 	}
-	if p == (place{}) || p.line+w.rows <= w.text.Len() {
+	if p.line+w.rows <= w.page.Len() {
 		return p
 	}
-	if end := w.move(place{line: w.text.Len()}, -w.rows); end.before(p) {
+	if end := w.move(place{line: w.page.Len()}, -w.rows); end.before(p) {
 		return end
 	}
 	return p
 }
 
-// first returns the top row on screen.
+// first returns the top row of the part that scrolls.
 func (p *pager) first(w *window) place {
 	if p.atEnd {
-		return w.clamp(place{line: w.text.Len()})
+		return w.clamp(place{line: w.page.Len()})
 	}
 	return w.clamp(p.top)
 }
 
-// visible returns the range of lines that are at least partly on screen.
+// visible returns the range of lines that are at least partly in the part that scrolls.
 func (p *pager) visible(w *window) (from, to int) {
 	top := p.first(w)
-	return top.line, min(w.move(top, w.rows-1).line+1, w.text.Len())
+	return top.line, min(w.move(top, w.rows-1).line+1, w.page.Len())
 }
 
 func (p *pager) scroll(w *window, rows int) {
-	p.top, p.atEnd = w.clamp(w.move(p.first(w), rows)), p.atEnd && rows > 0
+	p.top = w.clamp(w.move(p.first(w), rows))
+	p.atEnd = p.atEnd && rows > 0
 }
 
 // pan scrolls sideways, no further than shows the end of the longest line on screen.
 func (p *pager) pan(w *window, cols int) {
 	widest := 0
-	for _, raw := range w.text.Lines(p.visible(w)) {
-		w.layOut(raw, cells.Style{})
-		widest = max(widest, len(w.line.Cells))
-	}
+	p.each(w, func(int, page.Line) { widest = max(widest, len(w.line.Cells)) }, func(int, segment) {})
 	p.left = max(min(p.left+cols, widest-w.cols), 0)
 }
 
 // reveal scrolls so that the byte at offset in a line's visible text is in the top row.
 func (p *pager) reveal(w *window, line, offset int) {
-	w.layOut(w.text.Line(line), cells.Style{})
+	w.layOut(w.page.Line(line).Raw(), cells.Style{})
 	column := 0
 	for ; column < len(w.line.Cells) && offset > 0; column++ {
 		offset -= len(w.line.Cells[column].Text)
@@ -126,33 +150,48 @@ func (p *pager) reveal(w *window, line, offset int) {
 	}
 }
 
-// A strip is the part of a line that falls on one row of the screen.
-type strip struct {
+// A segment is the part of a line that falls on one row of the screen.
+type segment struct {
 	from, to int  // columns of the line
 	wraps    bool // the line goes on in the next row
 }
 
 // each calls show for the rows on screen, from the top, with the line in
 // w.line. Before a line's first row it calls decorate, which may restyle it.
-func (p *pager) each(w *window, decorate func(line int), show func(y int, s strip)) {
-	top, y := p.first(w), 0
-	pen := w.text.StyleAt(top.line)
-	for n, raw := range w.text.Lines(top.line, w.text.Len()) {
-		if y == w.rows {
-			return
-		}
-		w.layOut(raw, pen)
-		pen = w.line.Pen
-		decorate(n)
-		for row := top.row; row < len(w.starts) && y < w.rows; row, y = row+1, y+1 {
-			s := strip{from: w.starts[row], to: len(w.line.Cells)}
-			if !w.wrap {
-				s.from = min(p.left, s.to)
-			} else if s.wraps = row+1 < len(w.starts); s.wraps {
-				s.to = w.starts[row+1]
+func (p *pager) each(w *window, decorate func(n int, line page.Line), show func(y int, s segment)) {
+	var follower page.Line // what comes after the last line laid out, in its own text
+	var pen cells.Style
+	y := 0
+	fill := func(top place, bottom int) {
+		for n := top.line; n < w.page.Len() && y < bottom; n++ {
+			line := w.page.Line(n)
+			if line.Text != follower.Text || line.Number != follower.Number {
+				pen = line.Text.StyleAt(line.Number)
 			}
-			show(y, s)
+			w.layOut(line.Raw(), pen)
+			pen = w.line.Pen
+			follower = page.Line{Text: line.Text, Number: line.Number + 1}
+			decorate(n, line)
+			for row := top.row; row < len(w.starts) && y < bottom; row++ {
+				show(y, p.segment(w, row))
+				y++
+			}
+			top.row = 0
 		}
-		top.row = 0
 	}
+	top := p.first(w)
+	fill(place{}, w.pinnedRows)
+	fill(top, w.pinnedRows+w.rows)
+}
+
+// segment returns a row of the line that w laid out last.
+func (p *pager) segment(w *window, row int) segment {
+	end := len(w.line.Cells)
+	switch {
+	case !w.wrap:
+		return segment{from: min(p.left, end), to: end}
+	case row+1 < len(w.starts):
+		return segment{from: w.starts[row], to: w.starts[row+1], wraps: true}
+	}
+	return segment{from: w.starts[row], to: end}
 }

@@ -14,15 +14,18 @@ import (
 
 // save writes all of t, without styles, to a new file in dir.
 func save(t *text.Text, dir string) action {
-	return func(Controls) update {
-		name, err := writeNew(filepath.Join(dir, time.Now().Format("every-20060102-150405")), t)
-		return func(m *model) {
-			if m.urgent = true; err != nil {
-				m.notice = message{"cannot save: " + err.Error(), time.Now().Add(noticeTime)}
-			} else {
-				m.say("saved " + name)
-			}
-		}
+	return func(v *View) {
+		v.saves.Go(func() {
+			name, err := writeNew(filepath.Join(dir, time.Now().Format("every-20060102-150405")), t)
+			v.post(func(m *model) {
+				m.urgent = true
+				if err != nil {
+					m.warn("cannot save: " + err.Error())
+				} else {
+					m.say("saved " + name)
+				}
+			})
+		})
 	}
 }
 
@@ -42,7 +45,7 @@ func writeNew(stem string, t *text.Text) (name string, err error) {
 	for line := range t.Plain {
 		_, _ = out.WriteString(line) // Flush reports any failure
 	}
-	if err = out.Flush(); err != nil {
+	if err := out.Flush(); err != nil {
 		file.Close()
 		return "", err
 	}

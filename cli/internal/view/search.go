@@ -1,112 +1,105 @@
 package view
 
 import (
-	"regexp"
-	"strings"
-	"unicode"
-	"unicode/utf8"
-
-	"github.com/gdamore/tcell/v2"
+	"context"
 
 	"github.com/every/every/cli/internal/view/internal/cells"
 )
 
-const maxPattern = 1000 // bytes
-
-// compile takes typed for a regular expression if it is one, and otherwise for
-// plain text. Case matters only if it has a capital.
-func compile(typed string) *regexp.Regexp {
-	flags := "(?i)"
-	if strings.ContainsFunc(typed, unicode.IsUpper) {
-		flags = ""
-	}
-	if re, err := regexp.Compile(flags + typed); err == nil {
-		return re
-	}
-	return regexp.MustCompile(flags + regexp.QuoteMeta(typed))
+// A hit is where looking for a match or a change led.
+type hit struct {
+	ok      bool
+	line    int
+	offset  int  // in the line's visible text
+	wrapped bool // it was found by going on from the other end
 }
 
-// highlighted returns the search whose matches are lit, or nil.
-func (m *model) highlighted() *regexp.Regexp {
-	if m.prompt != nil && *m.prompt != "" {
-		return compile(*m.prompt)
+// startSearch goes to the first match of typed or, if that is empty, to the next of the last search.
+func (m *model) startSearch(typed string) {
+	if typed != "" {
+		m.search, m.found = compile(typed), -1
+		if m.matching != nil {
+			m.stopHistorySearch()
+			m.matching = &historySearch{matcher: m.search.matcher}
+		}
 	}
-	return m.search
+	m.whenReady(func() bool { return m.findMatch(1) })
 }
 
-// edit takes a key typed at the search prompt.
-func (m *model) edit(event *tcell.EventKey) {
-	typed := *m.prompt
-	switch event.Key() {
-	case tcell.KeyRune:
-		if len(typed) < maxPattern {
-			*m.prompt += string(event.Rune())
-		}
-	case tcell.KeyBackspace:
-		_, size := utf8.DecodeLastRuneInString(typed)
-		if *m.prompt = typed[:len(typed)-size]; typed == "" {
-			m.prompt = nil
-		}
-	case tcell.KeyCtrlU:
-		*m.prompt = ""
-	case tcell.KeyCtrlW:
-		*m.prompt = typed[:strings.LastIndexByte(strings.TrimRight(typed, " "), ' ')+1]
-	case tcell.KeyEsc, tcell.KeyCtrlG:
-		m.prompt = nil
-	case tcell.KeyEnter, tcell.KeyCtrlJ:
-		if m.prompt = nil; typed != "" {
-			m.search, m.sought, m.found = compile(typed), typed, -1
-		}
-		m.findMatch(1)
-	}
-}
-
-// findMatch goes to the next line that matches, or with a step of -1 the previous.
-func (m *model) findMatch(step int) {
+// findMatch goes to the next line that matches, or with a step of -1 the
+// previous. It reports false if it has to wait.
+func (m *model) findMatch(step int) bool {
 	if m.search == nil {
 		m.say("search with / first")
-		return
+		return true
 	}
-	line, ok := m.seek(step, func(n, step int) (int, bool) { return m.shown.Find(m.search, n, step) })
-	if !ok {
-		m.say("no match for " + m.sought)
-		return
+	if !m.finding.Busy() && m.pageIsReady() {
+		p, search, from := m.page, m.search, m.searchStart(step)
+		m.finding.Start(m.tasks, func(ctx context.Context) hit {
+			h := findWrapping(from, step, p.Len(), func(n, step int) (int, bool) { return p.FindMatch(ctx, search.matcher, n, step) })
+			if h.ok {
+				h.offset = search.re.FindStringIndex(cells.Plain(p.Line(h.line).Raw()))[0]
+			}
+			return h
+		})
 	}
-	w, p := m.window()
-	p.reveal(w, line, m.search.FindStringIndex(cells.Plain(m.shown.Line(line)))[0])
+	h, done := m.finding.Take()
+	if done {
+		m.show(h, step, "no match for "+m.search.typed)
+	}
+	return done
 }
 
-// findChange goes to the next lit line, or with a step of -1 the previous.
-func (m *model) findChange(step int) {
-	if m.changes == nil || m.changes.Count(0, m.shown.Len()) == 0 {
-		m.say("no changes are lit")
-		return
+// findChange is like findMatch, for a line that has changed.
+func (m *model) findChange(step int) bool {
+	if !m.pageIsReady() {
+		return false
 	}
-	line, _ := m.seek(step, m.changes.Find)
-	w, p := m.window()
-	p.reveal(w, line, 0)
+	m.show(findWrapping(m.searchStart(step), step, m.page.Len(), m.page.FindChange), step, "no changes are marked")
+	return true
 }
 
-// seek moves found on to the next line that find gives, starting from the top
-// of the screen if found is not on it, and wrapping round.
-func (m *model) seek(step int, find func(n, step int) (int, bool)) (line int, ok bool) {
-	w, p := m.window()
-	from, to := p.visible(w)
-	if m.found >= from && m.found < to {
-		from = m.found + step
-	} else if step < 0 {
-		from--
+// searchStart returns the line to look at first: the one after the last hit if
+// that is on screen, or else the top one.
+func (m *model) searchStart(step int) int {
+	w := m.bodyWindow()
+	from, to := m.pager.visible(w)
+	if from == w.pinned {
+		from = 0
 	}
-	if line, ok = find(from, step); !ok {
-		restart, end := 0, "top"
-		if step < 0 {
-			restart, end = m.shown.Len()-1, "bottom"
-		}
-		if line, ok = find(restart, step); !ok {
-			return 0, false
-		}
-		m.say("wrapped round to the " + end)
+	switch {
+	case m.found >= from && m.found < to:
+		return m.found + step
+	case step < 0:
+		return from - 1
 	}
-	m.found = line
-	return line, true
+	return from
+}
+
+// findWrapping calls find from a line on, and then from the other end of length lines.
+func findWrapping(from, step, length int, find func(n, step int) (int, bool)) hit {
+	if line, ok := find(from, step); ok {
+		return hit{ok: true, line: line}
+	}
+	from = 0
+	if step < 0 {
+		from = length - 1
+	}
+	line, ok := find(from, step)
+	return hit{ok: ok, line: line, wrapped: true}
+}
+
+// show scrolls to a hit, or says that there is none.
+func (m *model) show(h hit, step int, none string) {
+	switch {
+	case !h.ok || h.line >= m.page.Len(): // a newer run may be shorter
+		m.say(none)
+		return
+	case h.wrapped && step > 0:
+		m.say("wrapped round to the top")
+	case h.wrapped:
+		m.say("wrapped round to the bottom")
+	}
+	m.found = h.line
+	m.pager.reveal(m.bodyWindow(), h.line, h.offset)
 }

@@ -2,10 +2,12 @@
 //
 // Callers and the keyboard post updates to a queue. One goroutine applies them
 // to a model and draws that on a grid of cells, which package display sends to
-// the terminal from another. So neither a run nor a key ever waits for the screen.
+// the terminal from another. Searching, filtering and comparing are tasks on
+// further goroutines. So neither a run nor a key waits for the screen or for them.
 package view
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -16,21 +18,27 @@ import (
 	"syscall"
 	"time"
 
+	"golang.org/x/term"
+
+	"github.com/every/every/cli/internal/view/internal/diff"
 	"github.com/every/every/cli/internal/view/internal/display"
+	"github.com/every/every/cli/internal/view/internal/task"
 	"github.com/every/every/cli/internal/view/internal/text"
 )
 
 // A View owns the terminal on stdout until it is closed. Its methods may be
 // called from any goroutine, and only Suspend and Close wait for the terminal.
 type View struct {
-	controls  Controls
-	maxOutput int64
-	log       *output // every run's output, under Follow
-	wake      chan struct{}
-	resized   chan os.Signal
-	ctx       context.Context // done once closed
-	cancel    func()
-	failed    sync.Once
+	opts     Options // as they were given
+	controls Controls
+	log      *output // every run's output, under Follow
+	woken    chan struct{}
+	resized  chan os.Signal
+	ctx      context.Context // done once closed
+	cancel   func()
+	failed   sync.Once
+	saves    sync.WaitGroup
+	ringing  atomic.Bool // an update that rings the bell is queued
 
 	posts    sync.Mutex // guards the next three, and is never held for long
 	updates  []update
@@ -40,29 +48,36 @@ type View struct {
 	mu        sync.Mutex // guards the rest
 	model     *model
 	display   *display.Display // nil while we do not have the terminal
-	suspended bool
-	stale     bool // the model has changed since it was drawn
-	broken    bool // the model cannot be trusted
+	suspended int              // calls of Suspend that have had no Resume
+	stale     bool             // the model has changed since it was drawn
+	broken    bool             // the model cannot be trusted
 }
 
 // An update changes the model, on the view's goroutine.
 type update func(*model)
 
+// Available reports whether stdout is a terminal that can show the view.
+func Available() bool {
+	return term.IsTerminal(int(os.Stdout.Fd())) && os.Getenv("TERM") != "dumb"
+}
+
 // Open takes over the terminal on stdout. In the background it waits until it
 // is brought to the foreground, while runs are recorded as usual.
 func Open(opts Options, controls Controls) (*View, error) {
 	v := &View{
-		controls: controls, maxOutput: opts.MaxOutput, previous: new(text.Text),
-		wake: make(chan struct{}, 1), resized: make(chan os.Signal, 1),
+		opts: opts, controls: controls, previous: new(text.Text),
+		woken: make(chan struct{}, 1), resized: make(chan os.Signal, 1),
 	}
+	v.ctx, v.cancel = context.WithCancel(context.Background())
 	signal.Notify(v.resized, syscall.SIGWINCH)
-	v.model = newModel(opts)
-	v.model.resize(display.Size())
+	v.model = newModel(opts, controls, &task.Group{
+		Context: v.ctx, Wait: taskWait, Done: func() { v.post((*model).trackRuns) },
+	})
+	v.model.resize(v.screenSize())
 	if opts.Follow {
 		v.log = v.newOutput()
 		v.model.log = v.log
 	}
-	v.ctx, v.cancel = context.WithCancel(context.Background())
 	if err := v.attach(); err != nil {
 		signal.Stop(v.resized)
 		v.cancel()
@@ -72,14 +87,34 @@ func Open(opts Options, controls Controls) (*View, error) {
 	return v, nil
 }
 
-// Size returns the size of the whole terminal, which is what watch(1) tells its command.
-func (v *View) Size() (cols, rows int) { return display.Size() }
+// Size returns the size of the whole terminal, or that in the options. It is
+// what watch(1) tells its command.
+func (v *View) Size() (cols, rows int) {
+	cols, rows = display.Size()
+	return cmp.Or(v.opts.Cols, cols), cmp.Or(v.opts.Rows, rows)
+}
+
+// screenSize returns the size to draw at.
+func (v *View) screenSize() (cols, rows int) {
+	cols, rows = display.Size()
+	return min(cols, cmp.Or(v.opts.Cols, cols)), min(rows, cmp.Or(v.opts.Rows, rows))
+}
+
+// SetSchedule replaces [Options.Schedule].
+func (v *View) SetSchedule(schedule string) { v.post(func(m *model) { m.opts.Schedule = schedule }) }
+
+// SetPaused says whether the job is paused, other than by the p key.
+func (v *View) SetPaused(paused bool) { v.post(func(m *model) { m.paused = paused }) }
+
+// ArchiveGrew says that [Options.Archive] has more runs.
+func (v *View) ArchiveGrew() { v.post((*model).showArchive) }
 
 // Waiting says when the next run is due: the zero time if none is.
 func (v *View) Waiting(next time.Time) { v.post(func(m *model) { m.expect(next) }) }
 
 // Begin announces a run, and returns the writer for both its streams. Writes
-// may be concurrent, never fail, and never wait for the screen.
+// may be concurrent, never fail, and never wait for the screen. What is written
+// after End is shown until the next run, but is neither compared nor kept.
 func (v *View) Begin(number int, started time.Time) io.Writer {
 	v.posts.Lock()
 	out := v.newOutput()
@@ -87,31 +122,49 @@ func (v *View) Begin(number int, started time.Time) io.Writer {
 	v.current = out
 	v.posts.Unlock()
 	v.post(func(m *model) { m.begin(number, started, out) })
+	var w io.Writer = out
 	if v.log != nil {
-		return io.MultiWriter(out, v.log)
+		w = io.MultiWriter(out, v.log)
 	}
-	return out
+	if v.opts.PassBell {
+		w = &bellWriter{Writer: w, ring: v.ring}
+	}
+	return w
 }
 
-// End announces the end of the run that began last.
+// ring rings the bell with the next frame.
+func (v *View) ring() {
+	if !v.ringing.Swap(true) {
+		v.post(func(m *model) {
+			v.ringing.Store(false)
+			m.beep = true
+		})
+	}
+}
+
+// End announces the end of the run that began last. Under [Options.Ignore], it
+// takes as long as those patterns do on the lines that changed.
 func (v *View) End(result Result) {
+	if result.Ended.IsZero() {
+		result.Ended = time.Now().Round(0) // by the wall clock, which counts a suspend
+	}
 	v.posts.Lock()
 	if v.current == nil {
 		v.posts.Unlock()
 		return
 	}
-	whole := v.current.builder.Text()
-	v.current, v.previous = nil, whole
+	before, whole := v.previous, v.current.snapshot()
+	v.current = nil
+	if !result.Stopped || whole.Len() > 0 {
+		v.previous = whole
+	}
 	v.posts.Unlock()
-	now := time.Now()
-	v.post(func(m *model) { m.end(whole, result, now) })
+	same := diff.Same(v.ctx, before, whole, v.opts.Ignore)
+	v.post(func(m *model) { m.end(whole, same, result) })
 }
 
 // Notice shows one of our own messages in the footer.
-func (v *View) Notice(text string) {
-	now := time.Now()
-	v.post(func(m *model) { m.notice = message{text, now.Add(noticeTime)} })
-}
+func (v *View) Notice(text string) { v.post(func(m *model) { m.warn(text) }) }
 
 // Hold shows message until the next key, at which the channel is closed. It is
 // also closed if keys cannot be read, or when the view closes.
@@ -121,11 +174,11 @@ func (v *View) Hold(message string) <-chan struct{} {
 	return ctx.Done()
 }
 
-// Suspend gives the terminal back until Resume.
+// Suspend gives the terminal back until Resume. Calls may nest.
 func (v *View) Suspend() {
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	v.suspended = true
+	v.suspended++
 	if v.display != nil {
 		v.display.Close("")
 		v.display = nil
@@ -136,8 +189,8 @@ func (v *View) Suspend() {
 func (v *View) Resume() {
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	v.suspended = false
-	v.nudge()
+	v.suspended = max(v.suspended-1, 0)
+	v.wake()
 }
 
 // Close restores the terminal and prints the output that was on screen. It
@@ -148,19 +201,20 @@ func (v *View) Close() {
 	if v.ctx.Err() != nil {
 		return
 	}
-	v.cancel()
 	signal.Stop(v.resized)
-	parting := ""
+	finalText := ""
+	defer v.saves.Wait()
 	defer func() { // even if the model panics
+		v.cancel()
 		if v.display != nil {
-			v.display.Close(parting)
+			v.display.Close(finalText)
 		} else {
-			display.Print(parting)
+			display.Print(finalText)
 		}
 	}()
 	if !v.broken {
-		v.catchUp()
-		parting = v.model.parting(time.Now())
+		v.applyUpdates()
+		finalText = v.model.finalText(time.Now())
 	}
 }
 
@@ -171,36 +225,16 @@ func (v *View) post(u update) {
 	v.posts.Lock()
 	v.updates = append(v.updates, u)
 	v.posts.Unlock()
-	v.nudge()
+	v.wake()
 }
 
-func (v *View) nudge() {
+func (v *View) wake() {
 	select {
-	case v.wake <- struct{}{}:
+	case v.woken <- struct{}{}:
 	default:
 	}
 }
 
-// An output takes what a command writes.
-type output struct {
-	builder *text.Builder
-	unseen  atomic.Bool // there is more than the last snapshot had
-	nudge   func()
-}
-
 func (v *View) newOutput() *output {
-	return &output{builder: text.NewBuilder(v.maxOutput, v.previous), nudge: v.nudge}
-}
-
-func (o *output) Write(p []byte) (int, error) {
-	n, err := o.builder.Write(p)
-	if !o.unseen.Swap(true) {
-		o.nudge()
-	}
-	return n, err
-}
-
-func (o *output) snapshot() *text.Text {
-	o.unseen.Store(false)
-	return o.builder.Text()
+	return &output{builder: text.NewBuilder(v.opts.MaxOutput, v.previous), wake: v.wake}
 }

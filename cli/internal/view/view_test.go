@@ -32,7 +32,8 @@ func crashingProgram(where string) int {
 		},
 		Failed: func(err error) { failed <- err },
 	})
-	if close(opened); err == nil {
+	close(opened)
+	if err == nil {
 		fmt.Fprintln(v.Begin(1, time.Now()), "output")
 		err = <-failed
 		v.Close()

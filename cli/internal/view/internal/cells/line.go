@@ -43,7 +43,8 @@ func (l *Line) Set(raw string, pen Style) {
 		switch c := raw[0]; {
 		case c == esc:
 			var seq sequence
-			if seq, raw = cutSequence(raw); seq.kind == 'K' {
+			seq, raw = cutSequence(raw)
+			if seq.kind == 'K' {
 				l.erase(number(seq.args))
 			}
 			l.Pen.apply(seq)
@@ -212,14 +213,16 @@ func stripStyles(raw string) (string, bool) {
 	for {
 		end := skip(raw, 0, ' ', '~')
 		text.WriteString(raw[:end])
-		if raw = raw[end:]; raw == "" || raw == "\r" {
+		raw = raw[end:]
+		if raw == "" || raw == "\r" {
 			return text.String(), true
 		}
 		if raw[0] != esc {
 			return "", false
 		}
 		var seq sequence
-		if seq, raw = cutSequence(raw); seq.kind == 'K' && number(seq.args) != 0 {
+		seq, raw = cutSequence(raw)
+		if seq.kind == 'K' && number(seq.args) != 0 {
 			return "", false
 		}
 	}

@@ -33,7 +33,8 @@ func cutSequence(s string) (seq sequence, rest string) {
 			seq = sequence{']', args}
 		}
 		return seq, rest
-	case 'P', 'X', '^', '_', 'k': // the last sets a window's name in screen and tmux
+	}
+	if startsOtherString(s[1]) {
 		_, rest, _ = cutString(s[2:])
 		return seq, rest
 	}
@@ -43,6 +44,10 @@ func cutSequence(s string) (seq sequence, rest string) {
 	}
 	return seq, s[end:]
 }
+
+// startsOtherString reports whether ESC and c begin a control string that is
+// not an OSC. ESC k sets a window's name in screen and tmux.
+func startsOtherString(c byte) bool { return c == 'P' || c == 'X' || c == '^' || c == '_' || c == 'k' }
 
 // skip returns the index of the first byte from i on that is outside lo..hi.
 func skip(s string, i int, lo, hi byte) int {

@@ -91,7 +91,8 @@ func (p *parameters) next(sep string) string {
 func number(digits string) (n int) {
 	const meaningless = 1000
 	for _, c := range []byte(digits) {
-		if n = n*10 + int(c-'0'); c < '0' || c > '9' || n >= meaningless {
+		n = n*10 + int(c-'0')
+		if c < '0' || c > '9' || n >= meaningless {
 			return meaningless
 		}
 	}

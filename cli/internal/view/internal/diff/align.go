@@ -1,6 +1,7 @@
 package diff
 
 import (
+	"context"
 	"math/bits"
 	"slices"
 	"strings"
@@ -13,9 +14,9 @@ import (
 
 // Past these limits, lines are compared by position.
 const (
-	patience   = 100 * time.Millisecond
-	maxLines   = 250_000 // read from each side, in one comparison
-	maxWeighed = 1 << 20 // pairs of lines weighed for likeness, in one comparison
+	timeLimit = 100 * time.Millisecond
+	maxLines  = 250_000 // read from each side, in one comparison
+	maxScored = 1 << 20 // pairs of lines scored for similarity, in one comparison
 )
 
 // A segment is a stretch of lines in the new text, and where they came from.
@@ -27,13 +28,14 @@ type segment struct {
 
 // An aligner works through both texts from the top.
 type aligner struct {
+	ctx           context.Context
 	before, after *text.Text
 	ignore        Ignore
 	deadline      time.Time
-	read, weighed int
+	read, scored  int
 	done          pair // lines accounted for
 	segments      []segment
-	removed       int
+	removed       []segment // lines of the old text, each with the line of the new that follows it
 }
 
 // align matches blocks, then lines between the blocks, then lines that are alike.
@@ -81,43 +83,51 @@ func (a *aligner) alignLines(end pair) {
 	}
 	a.read += max(n, m)
 	for _, p := range match(a.keys(a.before, start.old, end.old), a.keys(a.after, start.new, end.new), a.deadline) {
-		a.byLikeness(pair{start.old + p.old, start.new + p.new})
+		a.bySimilarity(pair{start.old + p.old, start.new + p.new})
 		a.emit(1, true)
 	}
-	a.byLikeness(end)
+	a.bySimilarity(end)
+}
+
+// key is [Ignore.key], but costs nothing once the comparison is cancelled.
+func (a *aligner) key(line string) string {
+	if a.ctx.Err() != nil {
+		return ""
+	}
+	return a.ignore.key(line)
 }
 
 func (a *aligner) keys(t *text.Text, from, to int) []uint64 {
 	keys := make([]uint64, 0, to-from)
 	for _, line := range t.Lines(from, to) {
-		keys = append(keys, xxhash.Sum64String(a.ignore.key(line)))
+		keys = append(keys, xxhash.Sum64String(a.key(line)))
 	}
 	return keys
 }
 
-// byLikeness accounts for the lines up to end, which have all changed, so that
+// bySimilarity accounts for the lines up to end, which have all changed, so that
 // each is paired with the line that it most likely was.
-func (a *aligner) byLikeness(end pair) {
+func (a *aligner) bySimilarity(end pair) {
 	start := a.done
 	n, m := end.old-start.old, end.new-start.new
-	if n == 0 || m == 0 || n+m == 2 || n > (maxWeighed-a.weighed)/m {
+	if n == 0 || m == 0 || n+m == 2 || n > (maxScored-a.scored)/m {
 		a.byPosition(end)
 		return
 	}
-	a.weighed += n * m
-	x, y := a.sketches(a.before, start.old, end.old), a.sketches(a.after, start.new, end.new)
-	// best[i*(m+1)+j] is the greatest total likeness of x[i:] and y[j:].
+	a.scored += n * m
+	x, y := a.fingerprints(a.before, start.old, end.old), a.fingerprints(a.after, start.new, end.new)
+	// best[i*(m+1)+j] is the greatest total similarity of x[i:] and y[j:].
 	best := make([]int32, (n+1)*(m+1))
 	for i := n - 1; i >= 0; i-- {
 		row, below := best[i*(m+1):], best[(i+1)*(m+1):]
 		for j := m - 1; j >= 0; j-- {
-			row[j] = max(row[j+1], below[j], below[j+1]+likeness(&x[i], &y[j]))
+			row[j] = max(row[j+1], below[j], below[j+1]+similarity(&x[i], &y[j]))
 		}
 	}
 	for i, j := 0, 0; i < n && j < m; {
 		row, below := best[i*(m+1):], best[(i+1)*(m+1):]
 		switch row[j] {
-		case below[j+1] + likeness(&x[i], &y[j]):
+		case below[j+1] + similarity(&x[i], &y[j]):
 			a.byPosition(pair{start.old + i, start.new + j})
 			a.emit(1, false)
 			i, j = i+1, j+1
@@ -130,24 +140,24 @@ func (a *aligner) byLikeness(end pair) {
 	a.byPosition(end)
 }
 
-// A sketch has one bit set for each blank-separated field of a line.
-type sketch [4]uint64
+// A fingerprint has one bit set for each blank-separated field of a line.
+type fingerprint [4]uint64
 
-func (a *aligner) sketches(t *text.Text, from, to int) []sketch {
-	sketches := make([]sketch, to-from)
+func (a *aligner) fingerprints(t *text.Text, from, to int) []fingerprint {
+	fingerprints := make([]fingerprint, to-from)
 	for n, line := range t.Lines(from, to) {
-		for field := range strings.FieldsSeq(a.ignore.key(line)) {
+		for field := range strings.FieldsSeq(a.key(line)) {
 			bit := xxhash.Sum64String(field) % 256
-			sketches[n-from][bit/64] |= 1 << (bit % 64)
+			fingerprints[n-from][bit/64] |= 1 << (bit % 64)
 		}
 	}
-	return sketches
+	return fingerprints
 }
 
-// likeness is positive, so that any pairing is better than none. It grows
+// similarity is positive, so that any pairing is better than none. It grows
 // with the square of the share in common, so that one close pairing is better
 // than several loose ones.
-func likeness(a, b *sketch) int32 {
+func similarity(a, b *fingerprint) int32 {
 	both, either := 0, 1
 	for i := range a {
 		both += bits.OnesCount64(a[i] & b[i])
@@ -162,7 +172,9 @@ func (a *aligner) byPosition(end pair) {
 	if n := end.new - a.done.new; n > 0 {
 		a.segments = append(a.segments, segment{at: a.done.new, n: n, from: -1})
 	}
-	a.removed += end.old - a.done.old
+	if n := end.old - a.done.old; n > 0 {
+		a.removed = append(a.removed, segment{at: end.new, n: n, from: a.done.old})
+	}
 	a.done = end
 }
 

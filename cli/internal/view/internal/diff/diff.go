@@ -4,6 +4,7 @@
 package diff
 
 import (
+	"context"
 	"iter"
 	"slices"
 	"sort"
@@ -13,73 +14,74 @@ import (
 	"github.com/every/every/cli/internal/view/internal/text"
 )
 
-// Changes are the lit parts of one text.
+// Changes are the parts of one text that differ from an earlier one.
 type Changes struct {
-	Removed       int // lines of the earlier text that have no counterpart
 	before, after *text.Text
 	ignore        Ignore
-	lit           []segment
+	changed       []segment
+	removed       []segment
 	words         map[int]marks // by line, for accumulated changes; otherwise worked out on demand
 }
 
-func align(before, after *text.Text, ignore Ignore) *aligner {
-	a := &aligner{before: before, after: after, ignore: ignore, deadline: time.Now().Add(patience)}
+func align(ctx context.Context, before, after *text.Text, ignore Ignore) *aligner {
+	a := &aligner{ctx: ctx, before: before, after: after, ignore: ignore, deadline: time.Now().Add(timeLimit)}
 	a.align()
 	return a
 }
 
-// Compare returns what is new in after.
-func Compare(before, after *text.Text, ignore Ignore) *Changes {
-	a := align(before, after, ignore)
-	lit := slices.DeleteFunc(a.segments, func(s segment) bool { return s.same })
-	return &Changes{Removed: a.removed, before: before, after: after, ignore: ignore, lit: lit}
+// Compare returns what is new in after. Here and in the other functions, the
+// result means nothing if ctx was cancelled.
+func Compare(ctx context.Context, before, after *text.Text, ignore Ignore) *Changes {
+	a := align(ctx, before, after, ignore)
+	changed := slices.DeleteFunc(a.segments, func(s segment) bool { return s.same })
+	return &Changes{before: before, after: after, ignore: ignore, changed: changed, removed: a.removed}
 }
 
 // Baseline returns no changes, as a start for [Changes.Accumulate].
 func Baseline(t *text.Text, ignore Ignore) *Changes { return &Changes{after: t, ignore: ignore} }
 
-// Text returns the text whose parts are lit.
+// Text returns the text that the changes are in.
 func (c *Changes) Text() *text.Text { return c.after }
 
-// Accumulate returns what is new in next, together with what was lit in c,
+// Accumulate returns what is new in next, together with what had changed in c,
 // which came from Baseline or Accumulate. Only the first 250,000 changed lines
-// are kept, and lines that there is no time to look into are lit whole.
-func (c *Changes) Accumulate(next *text.Text) *Changes {
-	a := align(c.after, next, c.ignore)
+// are kept, and lines that there is no time to look into count as wholly changed.
+func (c *Changes) Accumulate(ctx context.Context, next *text.Text) *Changes {
+	a := align(ctx, c.after, next, c.ignore)
 	sum := &Changes{after: next, ignore: c.ignore, words: make(map[int]marks, len(c.words))}
-	deadline := time.Now().Add(patience)
+	deadline := time.Now().Add(timeLimit)
 	for _, s := range a.segments {
 		if s.same {
 			for line := range c.lines(s.from, s.from+s.n) {
-				sum.light(line-s.from+s.at, c.words[line])
+				sum.add(line-s.from+s.at, c.words[line])
 			}
 			continue
 		}
 		for i := 0; i < s.n && len(sum.words) < maxLines; i++ {
-			var lit marks
-			earlier, wasLit := c.words[s.from+i]
-			if s.from >= 0 && (!wasLit || earlier != nil) && time.Now().Before(deadline) {
-				lit = changedWords(c.ignore.visible(c.after.Line(s.from+i)), c.ignore.visible(next.Line(s.at+i)), earlier, deadline)
+			var words marks
+			earlier, wasChanged := c.words[s.from+i]
+			if s.from >= 0 && (!wasChanged || earlier != nil) && time.Now().Before(deadline) {
+				words = changedWords(c.ignore.visible(c.after.Line(s.from+i)), c.ignore.visible(next.Line(s.at+i)), earlier, deadline)
 			}
-			sum.light(s.at+i, lit)
+			sum.add(s.at+i, words)
 		}
 	}
 	return sum
 }
 
-// light adds a line below all that are lit so far.
-func (c *Changes) light(line int, words marks) {
+// add marks a line below all that are marked so far.
+func (c *Changes) add(line int, words marks) {
 	c.words[line] = words
-	if i := len(c.lit) - 1; i >= 0 && c.lit[i].at+c.lit[i].n == line {
-		c.lit[i].n++
+	if i := len(c.changed) - 1; i >= 0 && c.changed[i].at+c.changed[i].n == line {
+		c.changed[i].n++
 	} else {
-		c.lit = append(c.lit, segment{at: line, n: 1, from: -1})
+		c.changed = append(c.changed, segment{at: line, n: 1, from: -1})
 	}
 }
 
-// from returns the lit segments that reach line or lie below it.
+// from returns the changed segments that reach line or lie below it.
 func (c *Changes) from(line int) []segment {
-	return c.lit[sort.Search(len(c.lit), func(i int) bool { return c.lit[i].at+c.lit[i].n > line }):]
+	return c.changed[sort.Search(len(c.changed), func(i int) bool { return c.changed[i].at+c.changed[i].n > line }):]
 }
 
 func (c *Changes) lines(from, to int) iter.Seq[int] {
@@ -94,44 +96,59 @@ func (c *Changes) lines(from, to int) iter.Seq[int] {
 	}
 }
 
-// Count returns how many of the lines from up to to are lit.
-func (c *Changes) Count(from, to int) (n int) {
-	for _, s := range c.from(from) {
-		if s.at >= to {
-			break
+// An Edit is a stretch of lines that were added, removed or changed.
+type Edit struct {
+	Kind     Kind
+	Old, New int // the first line in each text; removed lines were above line New
+	Lines    int
+}
+
+// A Kind says what an edit did.
+type Kind uint8
+
+// The kinds of edit.
+const (
+	Added   Kind = iota // Old means nothing; all accumulated changes are of this kind
+	Changed             // each old line became the new one at the same offset
+	Removed
+)
+
+// Edits yields the edits from the top.
+func (c *Changes) Edits(yield func(Edit) bool) {
+	changed, removed := c.changed, c.removed
+	for len(changed)+len(removed) > 0 {
+		var s segment
+		kind := Removed
+		if len(changed) == 0 || len(removed) > 0 && removed[0].at <= changed[0].at {
+			s, removed = removed[0], removed[1:]
+		} else {
+			s, changed = changed[0], changed[1:]
+			kind = Changed
+			if s.from < 0 {
+				kind = Added
+			}
 		}
-		n += min(s.at+s.n, to) - max(s.at, from)
+		if !yield(Edit{Kind: kind, Old: s.from, New: s.at, Lines: s.n}) {
+			return
+		}
 	}
-	return n
 }
 
-// Find returns the first lit line from n on, or with a step of -1 the last up to n.
-func (c *Changes) Find(n, step int) (int, bool) {
-	below := c.from(n)
-	if len(below) > 0 && (step > 0 || below[0].at <= n) {
-		return max(n, below[0].at), true
-	}
-	if i := len(c.lit) - len(below) - 1; step < 0 && i >= 0 {
-		return c.lit[i].at + c.lit[i].n - 1, true
-	}
-	return 0, false
-}
-
-// Words returns the lit parts of a line's visible text, in order.
+// Words returns the changed parts of a line's visible text, in order.
 func (c *Changes) Words(line int) []Span {
 	below := c.from(line)
 	if len(below) == 0 || below[0].at > line {
 		return nil
 	}
-	visible, lit := c.ignore.visible(c.after.Line(line)), c.words[line]
+	visible, words := c.ignore.visible(c.after.Line(line)), c.words[line]
 	if s := below[0]; s.from >= 0 {
-		lit = changedWords(c.ignore.visible(c.before.Line(s.from+line-s.at)), visible, nil, time.Now().Add(patience/20))
+		words = changedWords(c.ignore.visible(c.before.Line(s.from+line-s.at)), visible, nil, time.Now().Add(timeLimit/20))
 	}
-	return lit.spans(visible)
+	return words.spans(visible)
 }
 
 // Same reports whether a and b differ only in ignored text.
-func Same(a, b *text.Text, ignore Ignore) bool {
+func Same(ctx context.Context, a, b *text.Text, ignore Ignore) bool {
 	if a.Equal(b) {
 		return true
 	}
@@ -142,7 +159,8 @@ func Same(a, b *text.Text, ignore Ignore) bool {
 	next, stop := iter.Pull2(a.Lines(0, a.Len()))
 	defer stop()
 	for _, y := range b.Lines(0, b.Len()) {
-		if _, x, _ := next(); x != y && rest(x) != rest(y) {
+		_, x, _ := next()
+		if x != y && (ctx.Err() != nil || rest(x) != rest(y)) {
 			return false
 		}
 	}

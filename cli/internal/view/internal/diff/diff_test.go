@@ -12,10 +12,13 @@ import (
 	"github.com/every/every/cli/internal/view/internal/text"
 )
 
-func of(data string) *text.Text {
-	b := text.NewBuilder(0, new(text.Text))
-	_, _ = b.Write([]byte(data))
-	return b.Text()
+func of(data string) *text.Text { return text.Of(data) }
+
+func total(segments []segment) (lines int) {
+	for _, s := range segments {
+		lines += s.n
+	}
+	return lines
 }
 
 // marked returns the visible text, with what is lit in brackets.
@@ -59,9 +62,9 @@ func TestCompare(t *testing.T) {
 		{name: "from nothing", before: "", want: "[a]"},
 		{name: "to nothing", before: "a", want: "", removed: 1},
 	} {
-		changes := Compare(of(c.before), of(strings.NewReplacer("[", "", "]", "").Replace(c.want)), c.ignore)
-		if got := marked(changes); got != c.want || changes.Removed != c.removed {
-			t.Errorf("%s: %d removed, and\n%s", c.name, changes.Removed, got)
+		changes := Compare(t.Context(), of(c.before), of(strings.NewReplacer("[", "", "]", "").Replace(c.want)), c.ignore)
+		if got := marked(changes); got != c.want || total(changes.removed) != c.removed {
+			t.Errorf("%s: %d removed, and\n%s", c.name, total(changes.removed), got)
 		}
 	}
 }
@@ -69,22 +72,18 @@ func TestCompare(t *testing.T) {
 func TestAccumulate(t *testing.T) {
 	c := Baseline(of("a 1 1\nb 1 1\nc 1 1"), nil)
 	for _, next := range []string{"a 1 1\nb 2 1\nc 1 1", "new 1\na 1 1\nb 1 1\nc 1 1", "new 2\na 1 1\nb 1 1\nc 1 3"} {
-		c = c.Accumulate(of(next))
+		c = c.Accumulate(t.Context(), of(next))
 	}
 	if got := marked(c); got != "[new 2]\na 1 1\nb [1] 1\nc 1 [3]" {
 		t.Errorf("got\n%s", got)
 	}
 }
 
-func TestCountAndFind(t *testing.T) {
-	c := Compare(of("a\nb\nc\n"), of("a\nx\ny\nb\nz\nc\n"), nil)
-	if c.Count(0, 6) != 3 || c.Count(2, 4) != 1 || c.Count(3, 3) != 0 {
-		t.Errorf("counts of %+v", c.lit)
-	}
-	for _, want := range [][3]int{{0, 1, 1}, {2, 1, 2}, {3, 1, 4}, {5, 1, -1}, {5, -1, 4}, {3, -1, 2}, {1, -1, 1}, {0, -1, -1}} {
-		if got, ok := c.Find(want[0], want[1]); ok != (want[2] >= 0) || ok && got != want[2] {
-			t.Errorf("from %d by %d: %d, %t", want[0], want[1], got, ok)
-		}
+func TestEdits(t *testing.T) {
+	got := slices.Collect(Compare(t.Context(), of("a\nb\nc\nd 1\ne\nf\n"), of("a\nx\ny\nb\nd 2\ne\n"), nil).Edits)
+	want := []Edit{{Added, -1, 1, 2}, {Removed, 2, 4, 1}, {Changed, 3, 4, 1}, {Removed, 5, 6, 1}}
+	if !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
 	}
 }
 
@@ -99,9 +98,9 @@ func TestOnlyInsertedLinesAreLitInALongText(t *testing.T) {
 		for i := range 100 {
 			after = slices.Insert(after, rng.IntN(len(after)), fmt.Sprintf("new %d\n", i))
 		}
-		c := Compare(of(strings.Join(before, "")), of(strings.Join(after, "")), nil)
+		c := Compare(t.Context(), of(strings.Join(before, "")), of(strings.Join(after, "")), nil)
 		for n, line := range after {
-			if lit := c.Count(n, n+1) == 1; lit != strings.HasPrefix(line, "new") {
+			if lit := c.Words(n) != nil; lit != strings.HasPrefix(line, "new") {
 				t.Fatalf("with %d kinds of row, line %d, %q, is lit: %t", kinds, n, line, lit)
 			}
 		}
@@ -119,12 +118,13 @@ func TestAlignmentAccountsForEveryLine(t *testing.T) {
 	}
 	for range 1000 {
 		before, after := random(), random()
-		a, at, from, paired := align(before, after, nil), 0, 0, 0
+		a, at, from, paired := align(t.Context(), before, after, nil), 0, 0, 0
 		for _, s := range a.segments {
 			if s.at != at || s.n <= 0 || s.from >= 0 && s.from < from {
 				t.Fatalf("segments out of order: %+v", a.segments)
 			}
-			if at += s.n; s.from >= 0 {
+			at += s.n
+			if s.from >= 0 {
 				from, paired = s.from+s.n, paired+s.n
 			}
 			for i := 0; s.same && i < s.n; i++ {
@@ -133,15 +133,15 @@ func TestAlignmentAccountsForEveryLine(t *testing.T) {
 				}
 			}
 		}
-		if at != after.Len() || paired+a.removed != before.Len() {
-			t.Fatalf("%d and %d lines give %+v and %d removed", before.Len(), after.Len(), a.segments, a.removed)
+		if at != after.Len() || paired+total(a.removed) != before.Len() {
+			t.Fatalf("%d and %d lines give %+v and %d removed", before.Len(), after.Len(), a.segments, total(a.removed))
 		}
 	}
 }
 
 func TestSame(t *testing.T) {
 	digits := Ignore{regexp.MustCompile(`\d+`)}
-	if !Same(of("up 9s\nx"), of("up 10s\nx"), digits) || Same(of("up 9s"), of("down 9s"), digits) || Same(of("1"), of("2"), nil) {
+	if !Same(t.Context(), of("up 9s\nx"), of("up 10s\nx"), digits) || Same(t.Context(), of("up 9s"), of("down 9s"), digits) || Same(t.Context(), of("1"), of("2"), nil) {
 		t.Error("only ignored text may differ")
 	}
 }

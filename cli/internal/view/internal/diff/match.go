@@ -29,7 +29,8 @@ func match[T comparable](a, b []T, deadline time.Time) []pair {
 	for _, item := range a {
 		i, ok := index[item]
 		if !ok {
-			i, index[item] = len(tallies), len(tallies)
+			i = len(tallies)
+			index[item] = i
 			tallies = append(tallies, tally{symbol: firstSymbol + rune(len(tallies))})
 		}
 		tallies[i].old++

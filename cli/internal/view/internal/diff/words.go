@@ -82,7 +82,7 @@ func inWord(r rune) bool {
 	return r == '_' || r < firstCJK && (unicode.IsLetter(r) || unicode.IsDigit(r))
 }
 
-// marks say which words of a line are lit. Nil means all of them.
+// marks say which words of a line have changed. Nil means all of them.
 type marks []bool
 
 // changedWords marks the words of after that differ from before, or that were
@@ -93,20 +93,20 @@ func changedWords(before, after string, earlier marks, deadline time.Time) marks
 	if len(b) == 0 {
 		return nil
 	}
-	lit := slices.Repeat(marks{true}, len(b))
+	marked := slices.Repeat(marks{true}, len(b))
 	pairs := pairWords(a, b, deadline)
 	for _, p := range pairs {
-		lit[p.new] = p.old < len(earlier) && earlier[p.old]
+		marked[p.new] = p.old < len(earlier) && earlier[p.old]
 	}
 	if len(pairs) == len(b) {
-		// Words were only removed, or the line was shifted: light the place.
+		// Words were only removed, or the line was shifted: mark the place.
 		head, _ := commonEnds(a, b)
 		if len(a) == len(b) {
 			head = 0
 		}
-		lit[min(head, len(b)-1)] = true
+		marked[min(head, len(b)-1)] = true
 	}
-	return lit
+	return marked
 }
 
 // pairWords prefers to compare column with column, as suits a table, where the
@@ -126,22 +126,22 @@ func pairWords(a, b []string, deadline time.Time) []pair {
 	return match(a, b, deadline)
 }
 
-// spans returns the lit parts of visible text. Lit neighbours are joined across
+// spans returns the marked parts of visible text. Marked neighbours are joined across
 // a single blank, or in a line that is all new across any number.
-func (m marks) spans(line string) (lit []Span) {
+func (m marks) spans(line string) (marked []Span) {
 	_, spans := words(line)
 	for i, span := range spans {
 		if m != nil && (i >= len(m) || !m[i]) {
 			continue
 		}
-		if last := len(lit) - 1; last >= 0 {
-			gap := line[lit[last].End:span.Start]
+		if last := len(marked) - 1; last >= 0 {
+			gap := line[marked[last].End:span.Start]
 			if strings.Trim(gap, " ") == "" && (len(gap) <= 1 || m == nil) {
-				lit[last].End = span.End
+				marked[last].End = span.End
 				continue
 			}
 		}
-		lit = append(lit, span)
+		marked = append(marked, span)
 	}
-	return lit
+	return marked
 }

@@ -68,12 +68,14 @@ func (b *Builder) repeat(p []byte) (rest []byte) {
 	n := min(len(p), len(c.data)-b.matched)
 	if !c.closed || string(p[:n]) != c.data[b.matched:b.matched+n] {
 		seen := []byte(c.data[:b.matched])
-		for b.expected, b.matched = nil, 0; len(seen) > 0; {
+		b.expected, b.matched = nil, 0
+		for len(seen) > 0 {
 			seen = b.addLine(seen)
 		}
 		return p
 	}
-	if b.matched += n; b.matched == len(c.data) {
+	b.matched += n
+	if b.matched == len(c.data) {
 		b.expected, b.matched = b.expected[1:], 0
 		b.push(c)
 	}
@@ -127,7 +129,9 @@ func (b *Builder) shortenLine() {
 func (b *Builder) seal(n int) {
 	c, followers := b.share(b.open[:n])
 	b.push(c)
-	if b.open, b.line = slices.Delete(b.open, 0, n), 0; len(b.open) == 0 {
+	b.open = slices.Delete(b.open, 0, n)
+	b.line = 0
+	if len(b.open) == 0 {
 		b.expected = followers
 	}
 }
@@ -137,7 +141,9 @@ func (b *Builder) push(c *chunk) {
 	b.size += int64(len(c.data))
 	for b.limit > 0 && b.size-int64(len(b.chunks[0].data)) >= b.limit {
 		b.size -= int64(len(b.chunks[0].data))
-		b.chunks[0], b.chunks, b.cut = nil, b.chunks[1:], true
+		b.chunks[0] = nil
+		b.chunks = b.chunks[1:]
+		b.cut = true
 	}
 }
 
@@ -165,6 +171,13 @@ func newChunk(data []byte) *chunk {
 		data: string(data), hash: xxhash.Sum64(data), lines: bytes.Count(data[:last], []byte("\n")) + 1,
 		closed: data[last] == '\n' && closes(data, bytes.LastIndexByte(data[:last], '\n')+1),
 	}
+}
+
+// Of returns the text of a whole output.
+func Of(output string) *Text {
+	b := NewBuilder(0, new(Text))
+	_, _ = b.Write([]byte(output))
+	return b.Text()
 }
 
 // Text returns the output so far.

@@ -1,8 +1,8 @@
 package text
 
 import (
-	"regexp"
 	"slices"
+	"sync"
 	"unsafe"
 )
 
@@ -15,9 +15,7 @@ const (
 // A page is a run of chunks. Pages are shared as chunks are, so that an entry
 // need not even list the chunks that did not change.
 type page struct {
-	chunks   []*chunk
-	searched *regexp.Regexp // the last search, and its outcome
-	found    bool
+	chunks []*chunk
 }
 
 // An Entry is one output in a History, with what its owner knows of it.
@@ -37,23 +35,13 @@ func (e *Entry[Info]) Text() *Text {
 	return newText(chunks, e.cut)
 }
 
-// Matches reports whether re matches in the visible text of any line.
-func (e *Entry[Info]) Matches(re *regexp.Regexp) bool {
-	return slices.ContainsFunc(e.pages, func(p *page) bool { return p.matches(re) })
-}
-
-func (p *page) matches(re *regexp.Regexp) bool {
-	if p.searched != re {
-		p.searched, p.found = re, slices.ContainsFunc(p.chunks, func(c *chunk) bool { return c.matches(re) })
-	}
-	return p.found
-}
-
 // A History is a series of outputs within a budget of memory. The oldest go
 // first, and the newest always stays. Entries are numbered from 0, and keep
-// their numbers.
+// their numbers. It is safe for concurrent use.
 type History[Info any] struct {
-	Budget  int64 // bytes
+	Budget int64 // bytes
+
+	mu      sync.Mutex // guards the rest
 	first   int
 	entries []*Entry[Info]
 	size    int64 // of all entries but the newest
@@ -61,11 +49,18 @@ type History[Info any] struct {
 
 // Range returns the numbers of the oldest and newest entries. The second is
 // the smaller if there are none.
-func (h *History[Info]) Range() (oldest, newest int) { return h.first, h.first + len(h.entries) - 1 }
+func (h *History[Info]) Range() (oldest, newest int) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.first, h.first + len(h.entries) - 1
+}
 
 // At returns entry n, or nil if it has gone or is yet to come.
 func (h *History[Info]) At(n int) *Entry[Info] {
-	if n -= h.first; n >= 0 && n < len(h.entries) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	n -= h.first
+	if n >= 0 && n < len(h.entries) {
 		return h.entries[n]
 	}
 	return nil
@@ -73,6 +68,8 @@ func (h *History[Info]) At(n int) *Entry[Info] {
 
 // Add makes t the newest entry.
 func (h *History[Info]) Add(t *Text, info Info) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
 	entry := &Entry[Info]{Info: info, cut: t.Cut}
 	var last *Entry[Info]
 	known := map[*chunk]*page{}
@@ -88,9 +85,12 @@ func (h *History[Info]) Add(t *Text, info Info) {
 		h.size += last.frees
 	}
 	h.entries = append(h.entries, entry)
-	for whole := entry.sizeBeyond(nil); len(h.entries) > 1 && h.size+whole > h.Budget; h.first++ {
+	whole := entry.sizeBeyond(nil)
+	for len(h.entries) > 1 && h.size+whole > h.Budget {
 		h.size -= h.entries[0].frees
-		h.entries[0], h.entries = nil, h.entries[1:]
+		h.entries[0] = nil
+		h.entries = h.entries[1:]
+		h.first++
 	}
 }
 
@@ -104,7 +104,8 @@ func paginate(chunks []*chunk, known map[*chunk]*page) (pages []*page) {
 		if p == nil || !slices.Equal(p.chunks, chunks[start:i+1]) {
 			p = &page{chunks: slices.Clone(chunks[start : i+1])}
 		}
-		pages, start = append(pages, p), i+1
+		pages = append(pages, p)
+		start = i + 1
 	}
 	return pages
 }
@@ -131,7 +132,7 @@ func (e *Entry[Info]) sizeBeyond(kept []*page) int64 {
 		size += int64(unsafe.Sizeof(*p)) + pointerSize*int64(cap(p.chunks))
 		for _, c := range p.chunks {
 			if !counted[c] {
-				size += int64(unsafe.Sizeof(*c)) + int64(len(c.data))
+				size += c.size()
 				counted[c] = true
 			}
 		}

@@ -8,10 +8,10 @@ package text
 
 import (
 	"iter"
-	"regexp"
 	"slices"
 	"sort"
 	"strings"
+	"unsafe"
 
 	"github.com/every/every/cli/internal/view/internal/cells"
 )
@@ -21,17 +21,15 @@ type chunk struct {
 	data   string
 	hash   uint64
 	lines  int
-	closed bool // its content, not the end of the output or a limit, chose where it ends
-
-	// The rest remembers work done, for the one goroutine that reads.
-	styles   *[2]cells.Style // a style at the start, and the one it leads to at the end
-	searched *regexp.Regexp
-	found    bool
+	closed bool            // its content, not the end of the output or a limit, chose where it ends
+	styles *[2]cells.Style // StyleAt's cache: a style at the start, and the one it leads to at the end
 }
 
+func (c *chunk) size() int64 { return int64(unsafe.Sizeof(*c)) + int64(len(c.data)) }
+
 // A Text is the output of a run, or the start of it. Its contents never change.
-// The zero value is empty. Only one goroutine at a time may call StyleAt, Find
-// or Matches, on any Text.
+// The zero value is empty. It is safe for concurrent use, except that only one
+// goroutine at a time may call StyleAt, on any Text.
 type Text struct {
 	Cut    bool // the beginning was dropped, to stay within a limit
 	chunks []*chunk
@@ -51,6 +49,15 @@ func newText(chunks []*chunk, cut bool) *Text {
 // Len returns the number of lines.
 func (t *Text) Len() int { return t.start(len(t.chunks)) }
 
+// Size returns about how many bytes of memory the text takes, if it shares none.
+func (t *Text) Size() int64 {
+	size := int64(unsafe.Sizeof(*t))
+	for _, c := range t.chunks {
+		size += c.size()
+	}
+	return size
+}
+
 // start returns the number of the first line of chunk i.
 func (t *Text) start(i int) int {
 	if i == 0 {
@@ -61,7 +68,8 @@ func (t *Text) start(i int) int {
 
 // locate returns the index of the chunk that has line n, and the line's offset in it.
 func (t *Text) locate(n int) (i, offset int) {
-	if i = sort.SearchInts(t.ends, n+1); i < len(t.chunks) {
+	i = sort.SearchInts(t.ends, n+1)
+	if i < len(t.chunks) {
 		for range n - t.start(i) {
 			offset += strings.IndexByte(t.chunks[i].data[offset:], '\n') + 1
 		}
@@ -98,7 +106,8 @@ func (t *Text) Plain(yield func(string) bool) {
 	for i, c := range t.chunks {
 		for line := range strings.Lines(c.data) {
 			line, ended := strings.CutSuffix(line, "\n")
-			if line = cells.Plain(line); ended || i == len(t.chunks)-1 {
+			line = cells.Plain(line)
+			if ended || i == len(t.chunks)-1 {
 				line += "\n"
 			}
 			if !yield(line) {
@@ -141,42 +150,4 @@ func (t *Text) Blocks() []Block {
 		blocks[i] = Block{c.hash, t.start(i), c.lines}
 	}
 	return blocks
-}
-
-// Find returns the first line from n on, or with a step of -1 the last up to
-// n, in whose visible text re matches.
-func (t *Text) Find(re *regexp.Regexp, n, step int) (int, bool) {
-	if n < 0 || n >= t.Len() {
-		return 0, false
-	}
-	for i, _ := t.locate(n); i >= 0 && i < len(t.chunks); i += step {
-		if !t.chunks[i].matches(re) {
-			continue
-		}
-		from, to, last := max(n, t.start(i)), t.ends[i], -1
-		if step < 0 {
-			from, to = t.start(i), min(n+1, t.ends[i])
-		}
-		for at, line := range t.Lines(from, to) {
-			if (step < 0 || last < 0) && re.MatchString(cells.Plain(line)) {
-				last = at
-			}
-		}
-		if last >= 0 {
-			return last, true
-		}
-	}
-	return 0, false
-}
-
-func (c *chunk) matches(re *regexp.Regexp) bool {
-	if c.searched != re {
-		c.searched, c.found = re, false
-		for line := range strings.Lines(c.data) {
-			if c.found = re.MatchString(cells.Plain(strings.TrimSuffix(line, "\n"))); c.found {
-				break
-			}
-		}
-	}
-	return c.found
 }

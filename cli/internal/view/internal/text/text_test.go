@@ -1,6 +1,7 @@
 package text
 
 import (
+	"context"
 	"fmt"
 	"math/rand/v2"
 	"regexp"
@@ -55,7 +56,8 @@ func TestThePreviousRunChangesOnlyTheCost(t *testing.T) {
 			n, _ := b.Write(rest[:min(len(rest), rng.IntN(3000))])
 			rest = rest[n:]
 		}
-		if previous = b.Text(); !previous.Equal(build(data, limit, new(Text))) {
+		previous = b.Text()
+		if !previous.Equal(build(data, limit, new(Text))) {
 			t.Fatalf("an edit at %d gives another text after a previous run", at)
 		}
 	}
@@ -121,12 +123,32 @@ func TestStyleCarriesOverLines(t *testing.T) {
 	}
 }
 
-func TestFind(t *testing.T) {
-	text, re := of(strings.Join(listing(3000), "")), regexp.MustCompile(`^00.50[01] a`)
-	for _, c := range [][3]int{{0, 1, 500}, {501, 1, 501}, {502, 1, 1500}, {2502, 1, -1}, {2999, -1, 2501}, {1499, -1, 501}, {499, -1, -1}, {3000, 1, -1}} {
-		if got, ok := text.Find(re, c[0], c[1]); ok != (c[2] >= 0) || ok && got != c[2] {
-			t.Errorf("from %d by %d: %d, %t; want %d", c[0], c[1], got, ok, c[2])
+func TestMatcher(t *testing.T) {
+	lines, re, tested := listing(3000), regexp.MustCompile(`^00.50[01] a`), 0
+	m := NewMatcher(func(line string) bool { tested++; return re.MatchString(line) })
+	matching := func() (numbers []int) {
+		matches := m.In(t.Context(), of(strings.Join(lines, "")))
+		for n := range lines {
+			if matches(n) {
+				numbers = append(numbers, n)
+			}
 		}
+		return numbers
+	}
+	if got := matching(); !slices.Equal(got, []int{500, 501, 1500, 1501, 2500, 2501}) {
+		t.Errorf("lines %v match", got)
+	}
+	lines[1500], tested = "gone\n", 0
+	if got := matching(); !slices.Equal(got, []int{500, 501, 1501, 2500, 2501}) || tested > 200 {
+		t.Errorf("after one edit, lines %v match, and %d were tested", got, tested)
+	}
+}
+
+func TestCancelledMatchingIsNotCached(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	m, text := NewMatcher(func(line string) bool { cancel(); return line == "b" }), of("a\nb\n")
+	if m.Any(ctx, text) || !m.Any(t.Context(), text) {
+		t.Error("want no match when cancelled, and one afterwards")
 	}
 }
 
@@ -154,9 +176,6 @@ func TestHistorySharesWhatDidNotChange(t *testing.T) {
 	}
 	if !h.At(0).Text().Equal(of(first)) || !h.At(runs).Text().Equal(text) {
 		t.Error("an entry does not give back its text")
-	}
-	if re := regexp.MustCompile("run 7$"); h.At(6).Matches(re) || !h.At(7).Matches(re) {
-		t.Error("the search finds the wrong entries")
 	}
 }
 
