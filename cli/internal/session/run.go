@@ -40,10 +40,18 @@ func Run(console *output.Console, o *job.Options, d *job.Definition, launched ti
 	if screen != nil {
 		err = s.addInView(m, d, screen)
 	} else {
-		err = s.add(m)
+		err = s.addStreaming(m, d)
 	}
 	if err != nil {
 		return s.failed(err)
 	}
 	return s.wait(func() int { return int(m.status.Load()) })
+}
+
+// addStreaming starts the member's job without the view.
+func (s *session) addStreaming(m *member, d *job.Definition) error {
+	if err := s.record(m, d); err != nil {
+		return err
+	}
+	return s.add(m)
 }

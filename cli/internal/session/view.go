@@ -27,7 +27,7 @@ type Screen struct {
 
 // NewScreen returns nil if no view was asked for, or there is no terminal for it.
 func NewScreen(console *output.Console, o *job.Options, d *job.Definition) *Screen {
-	if !o.View.On || !output.IsTerminal(os.Stdout) {
+	if !o.View.On || !view.Available() {
 		return nil
 	}
 	s := &Screen{Options: o.View.Options}
@@ -50,6 +50,12 @@ func (s *session) addInView(m *member, d *job.Definition, o *Screen) error {
 	runtime.GOMAXPROCS(1) // waking other threads for each piece of output adds half to the cost of a run
 	hideNoColor(s.console, m.job, o.Color)
 
+	shown := &viewer{Printer: m.printer, console: s.console, format: &d.Format, hold: o.HoldOnFailure}
+	m.Observer = shown
+	if err := s.record(m, d); err != nil {
+		return err
+	}
+
 	// Keys may come before the job has a handle, so they go by way of the session.
 	control := func(f func(*runner.Handle)) { s.do(func() { f(m.handle) }) }
 	quitStatus := 0
@@ -69,7 +75,7 @@ func (s *session) addInView(m *member, d *job.Definition, o *Screen) error {
 			}
 		},
 		Quit:   func() { s.do(func() { s.quit(exit.Status{Code: quitStatus}) }) },
-		Signal: func(sig syscall.Signal) { _ = syscall.Kill(0, sig) }, // as the terminal would have
+		Signal: view.SignalGroup,
 		Failed: func(err error) {
 			s.do(func() {
 				s.quit(exit.Status{Code: runner.StatusError})
@@ -80,9 +86,9 @@ func (s *session) addInView(m *member, d *job.Definition, o *Screen) error {
 	if err != nil {
 		return err
 	}
-	shown := &viewer{Printer: m.printer, View: v, console: s.console, format: &d.Format, hold: o.HoldOnFailure}
+	shown.View = v
 	s.console.Divert(v.Notice)
-	s.screen, m.Observer = shown, shown
+	s.screen = shown
 	if err := s.add(m); err != nil {
 		shown.Close()
 		return err
@@ -90,15 +96,13 @@ func (s *session) addInView(m *member, d *job.Definition, o *Screen) error {
 	return nil
 }
 
-// hideNoColor keeps NO_COLOR from tcell, which would take the colour out of the
-// command's output as well as our words. The command still gets it.
+// hideNoColor keeps NO_COLOR from the view, but not from the command or the console.
 func hideNoColor(console *output.Console, j *runner.Job, colored bool) {
-	if value := os.Getenv("NO_COLOR"); value != "" {
+	if value := view.HideNoColor(); value != "" {
 		j.Command.Settings = append(slices.Clip(j.Command.Settings), "NO_COLOR="+value)
 		if !colored {
 			console.SetColor("never")
 		}
-		os.Unsetenv("NO_COLOR")
 	}
 }
 
@@ -120,6 +124,7 @@ func (v *viewer) Starting(run runner.Run) (runner.Output, error) {
 	cols, rows := v.Size()
 	return runner.Output{
 		Stdout: v.format.Stamp(v.body), Stderr: v.format.Stamp(v.body), Merge: true,
+		Background: v.format.Stamp(v.body),
 		Hooks: noticeWriter{v.console}, Cols: cols, Rows: rows, Env: SizeSettings(cols, rows),
 	}, nil
 }
