@@ -173,9 +173,12 @@ func (p *Printer) Explain(o runner.Outcome) error {
 	case runner.RunFailed:
 		return errors.New(ending{run: o.Run, status: o.Status}.String())
 	case runner.OutOfRuns:
-		return p.unmetGoal("gave up", o.Run)
+		return p.unmetGoal("gave up after", o.Run)
 	case runner.OutOfTime:
-		return p.unmetGoal("time ran out", o.Run)
+		if o.Run == 0 {
+			return fmt.Errorf("time ran out before any run, with %s", p.missingGoal())
+		}
+		return p.unmetGoal("time ran out at", o.Run)
 	case runner.NeverRan:
 		if rules.For != nil || !rules.Until.IsZero() {
 			return errors.New("time ran out before any run")
@@ -186,10 +189,7 @@ func (p *Printer) Explain(o runner.Outcome) error {
 }
 
 func (p *Printer) unmetGoal(why string, runs int) error {
-	if runs == 0 {
-		return fmt.Errorf("%s before any run, with %s", why, p.missingGoal())
-	}
-	err := fmt.Errorf("%s after %s, with %s", why, Plural(runs, "run"), p.missingGoal())
+	err := fmt.Errorf("%s run %d, with %s", why, runs, p.missingGoal())
 	switch {
 	case p.latest.run > 0:
 		return fmt.Errorf("%w; %s", err, p.latest)

@@ -1,0 +1,47 @@
+package output
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/every/every/runner"
+)
+
+func TestPrintedPercentilesAreWithinOnePercent(t *testing.T) {
+	for seed := range uint64(200) {
+		random := rand.New(rand.NewPCG(seed, 0))
+		var h histogram
+		all := make([]time.Duration, 1+random.IntN(500))
+		for i := range all {
+			all[i] = time.Duration(math.Exp(10 + 22*random.Float64())) // from 22µs to a day
+			h.add(all[i])
+		}
+		slices.Sort(all)
+		for _, percent := range []int{50, 95} {
+			want := all[int(math.Ceil(float64(len(all)*percent)/100))-1]
+			if got := threeDigits(h.percentile(percent)); (got - want).Abs() > want/100 {
+				t.Fatalf("seed %d: p%d is %s, want %s", seed, percent, got, want)
+			}
+		}
+	}
+}
+
+func TestATallyDoesNotGrowWithItsRuns(t *testing.T) {
+	var counted tally
+	for run := 1_000_000; run > 0; run-- { // runs that overlap end in any order
+		counted.add(&runner.Result{Run: runner.Run{Number: run}, Exit: run % 2, Duration: time.Duration(run) * time.Microsecond}, true)
+	}
+	if buckets := len(counted.durations.buckets); buckets > 3000 || cap(counted.firstFailures) > 4*listedFailures {
+		t.Errorf("it has %d buckets and room for %d failures", buckets, cap(counted.firstFailures))
+	}
+	want := []string{
+		"1000000 runs, 500000 failed (500000 with status 1), 0 missed slots",
+		"failed runs: 1, 3, 5, 7, 9, 11, 13, 15, 17, 19 and 499990 more",
+	}
+	if got := counted.lines()[:2]; !slices.Equal(got, want) {
+		t.Errorf("the summary is %q, want %q", got, want)
+	}
+}

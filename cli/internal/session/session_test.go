@@ -1,0 +1,86 @@
+package session
+
+import (
+	"bytes"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/every/every/cli/internal/exit"
+	"github.com/every/every/cli/internal/job"
+	"github.com/every/every/cli/internal/output"
+)
+
+func defineLine(t *testing.T, now time.Time, args ...string) (*job.Options, *job.Definition) {
+	t.Helper()
+	line, err := job.Split(&job.Table, args)
+	if err != nil {
+		t.Fatal(err)
+	}
+	o, err := job.Parse(line.Settings, line.Args())
+	if err != nil {
+		t.Fatal(err)
+	}
+	d, err := o.Define(job.Context{Now: now})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return o, d
+}
+
+func TestRunPrintsOnItsConsoleAndReturnsTheStatus(t *testing.T) {
+	now := time.Now()
+	o, d := defineLine(t, now, "0", "-c2", "--stdin=none", "echo $EVERY_RUN; exit $EVERY_RUN")
+	var stdout, stderr bytes.Buffer
+	status := Run(output.NewConsole(&stdout, &stderr), o, d, now, nil)
+	if status != (exit.Status{Code: 2}) || stdout.String() != "1\n2\n" || stderr.Len() > 0 {
+		t.Errorf("status %v, stdout %q, stderr %q", status, &stdout, &stderr)
+	}
+}
+
+func TestADeadlineCountsFromLaunchAndLeavesTheDefinitionAlone(t *testing.T) {
+	launched := time.Now().Add(-time.Hour)
+	o, d := defineLine(t, launched, "1s", "--for=1m", "--stdin=none", "echo ran")
+	var stdout, stderr bytes.Buffer
+	status := Run(output.NewConsole(&stdout, &stderr), o, d, launched, nil)
+	if status.Code != 124 || stdout.Len() > 0 || *d.Rules.For != time.Minute {
+		t.Errorf("status %v, stdout %q, --for %s", status, &stdout, d.Rules.For)
+	}
+}
+
+func TestLimitsHoldOnlyIfEveryJobHasThem(t *testing.T) {
+	now := time.Now()
+	for lines, want := range map[string]limits{
+		"1s -c3 --for=1m a|--after=1s --for=1h b": {runs: 4, deadline: now.Add(time.Hour)},
+		"1s -c3 a|1s --for=1h b":                  {},
+	} {
+		var definitions []*job.Definition
+		for line := range strings.SplitSeq(lines, "|") {
+			_, d := defineLine(t, now, strings.Fields(line)...)
+			definitions = append(definitions, d)
+		}
+		if got := limitsOf(now, definitions...); got != want {
+			t.Errorf("%s: %v, want %v", lines, got, want)
+		}
+	}
+}
+
+func TestCallsAndWordsKeepTheirOrder(t *testing.T) {
+	s := &session{called: make(chan struct{}, 1)}
+	var said []int
+	stuck := make(chan struct{})
+	s.say(func() { <-stuck })
+	calls := 0
+	for i := range 3 {
+		s.do(func() {
+			calls++
+			s.say(func() { said = append(said, i) })
+		})
+	}
+	s.serve(func() bool { return calls == 3 }) // though nothing could be printed
+	close(stuck)
+	<-s.printed
+	if len(said) != 3 || said[0] != 0 || said[1] != 1 {
+		t.Errorf("it said %v", said)
+	}
+}
