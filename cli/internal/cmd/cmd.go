@@ -8,6 +8,7 @@ import (
 	"github.com/every/every/cli/internal/cmd/at"
 	"github.com/every/every/cli/internal/cmd/doc"
 	"github.com/every/every/cli/internal/cmd/jobs"
+	"github.com/every/every/cli/internal/cmd/replay"
 	"github.com/every/every/cli/internal/cmd/run"
 	"github.com/every/every/cli/internal/cmd/watch"
 	"github.com/every/every/cli/internal/command"
@@ -16,7 +17,7 @@ import (
 // Root returns the main command, with its subcommands in the order of the help.
 func Root() *command.Command {
 	return run.New(slices.Concat(
-		[]*command.Command{watch.New()},
+		[]*command.Command{watch.New(), replay.New()},
 		at.Commands(),
 		jobs.Commands(),
 		[]*command.Command{doc.NewCompletion(), doc.NewMan(), doc.NewHelp(), doc.NewVersion()},

@@ -20,7 +20,7 @@ var jobRows = []flags.Option[Options]{
 	{Name: "fixed-delay", Short: 'n', Value: "DUR", Common: true, Help: "run DUR after the last run ended",
 		MistakenFor: "delay sleep",
 		Set:         func(o *Options, v string) error { return o.setInterval(runner.FixedDelay, v) }},
-	{Name: "cron", Value: "EXPR", Kind: flags.Calendar, Single: true, Help: "run on a calendar, as in crontab(5)",
+	{Name: "cron", Value: "EXPR", Kind: flags.Calendar, Single: true, Help: "run on a calendar, in words or as in crontab(5)",
 		Set: func(o *Options, _ string) error { o.draft.Schedule.Kind = runner.OnCalendar; return nil }},
 	{Name: "after", Alias: "initial-delay", Value: "DUR", Help: "first or only run after DUR (or --initial-delay)",
 		Set: func(o *Options, v string) error { return flags.SetOptionalDuration(&o.draft.Schedule.After, v) }},

@@ -86,7 +86,7 @@ func TestALineThatComesBackReplacesItsRetiredSelf(t *testing.T) {
 // Keys are stored with detached jobs: another digest would restart them all.
 func TestKeysNeverChange(t *testing.T) {
 	plan := load(t, "X=1|@daily a", nil, flags.Setting{Name: "timeout", Value: "1s"})
-	if got := plan.Lines[0].Source.Key; got != "KEY" {
+	if got := plan.Lines[0].Source.Key; got != "6d10797d469cfdb1" {
 		t.Errorf("the key is %s", got)
 	}
 }
