@@ -77,11 +77,18 @@ install-links: install
 		fi; \
 	done
 	cd "$(DESTDIR)$(BINDIR)" && for name in $(LINKS); do [ -L $$name ] || ln -s every $$name || exit; done
+	@# The shells load a command's completion by its name. One that is already there stays.
+	cd "$(DESTDIR)$(BASHDIR)" && for name in $(LINKS); do [ -e $$name -o -L $$name ] || ln -s every $$name || exit; done
+	cd "$(DESTDIR)$(FISHDIR)" && for name in $(LINKS:=.fish); do [ -e $$name -o -L $$name ] || ln -s every.fish $$name || exit; done
+	umask 022 && printf '#compdef $(LINKS)\n_every "$$@"\n' >"$(DESTDIR)$(ZSHDIR)/_every_links"
 
 uninstall-links:
 	for name in $(LINKS); do \
-		link="$(DESTDIR)$(BINDIR)/$$name"; [ "$$(readlink "$$link")" != every ] || rm "$$link" || exit; \
+		for link in "$(DESTDIR)$(BINDIR)/$$name" "$(DESTDIR)$(BASHDIR)/$$name" "$(DESTDIR)$(FISHDIR)/$$name.fish"; do \
+			case $$(readlink "$$link") in every | every.fish) rm "$$link" || exit ;; esac; \
+		done; \
 	done
+	rm -f "$(DESTDIR)$(ZSHDIR)/_every_links"
 
 # An archive for each of PLATFORMS, a .deb for each Linux one, and their checksums.
 # MAINTAINER='Name <address>' names whoever answers for the .deb.

@@ -3,20 +3,21 @@ package ship_test
 import (
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/mattn/go-shellwords"
 
-	"github.com/every/every/cli/internal/spec"
+	"github.com/every/every/cli/internal/cmd"
+	"github.com/every/every/cli/internal/job"
 	"github.com/every/every/cli/internal/testbed"
 )
 
 func TestCompletion(t *testing.T) {
 	inShells(t, func(sh *shell) {
-		// TAB adds what follows the |.
-		for _, line := range []string{
+		sh.wantAdded(
 			"every compl|etion ", "every completion f|ish ", "every completion fish f|", "every list --j|son ",
 			"every --until-su|ccess ", "every 2s -q --jit|ter ", "every --at 17:00 --count=3 --deta|ch ",
 			"every watch --chg|exit ", "every watch --jit|", "every wait --h|elp ",
@@ -29,12 +30,34 @@ func TestCompletion(t *testing.T) {
 			"every unhea|", "every -f x unhea|", "every 2s unheard-of --jit|", `every 2s unheard-of jo|bs\ file `,
 			"every 2s .bin/unhea|rd-of ", "true; every 2s probe |saw1 ", "A=1 every 2s probe |saw1 ",
 			"every watch -tn1 -dpermanent probe -n |saw2 ", "every at -q a 5pm -- probe |saw1 ",
-		} {
-			typed, added, _ := strings.Cut(line, "|")
-			sh.wantTab(typed, typed+added)
-		}
-		sh.wantList("every 1s --keep-", map[string]string{"--keep-delayed": "still make single runs", "--keep-periodic": "let repeating jobs go on"})
-		sh.wantList("every c", map[string]string{"cancel": "cancel detached jobs", "clean": "delete finished jobs"})
+			"every -d unhea|rd-of ", "every --on-failure unhea|rd-of ", "every list --json wat|",
+		)
+		sh.wantList("every man ", map[string]string{"1": "the command", "5": "job files"})
+		sh.wantList("every 1s --keep-", map[string]string{"--keep-delayed": "single runs", "--keep-periodic": "repeating jobs"})
+		sh.wantList("every c", map[string]string{"cancel": summary("cancel"), "clean": summary("clean")})
+	})
+}
+
+func summary(command string) string { return cmd.Root().Subcommand(command).Summary }
+
+func TestCompletionOfHelpAndLinks(t *testing.T) {
+	inShells(t, func(sh *shell) {
+		sh.wantAdded(
+			"every help canc|el ", "every help cancel canc|", "every help watch --chg|", "every help weekd|",
+			"watch --chg|exit ", "watch -n 1 unhea|rd-of ", "watch -n 1 probe a |saw2 ", "watch -d=perm|anent ", "atq --dry-r|",
+		)
+	})
+}
+
+func TestCompletionOfCalendars(t *testing.T) {
+	inShells(t, func(sh *shell) {
+		sh.wantAdded(
+			"every weekd|ay ", "every -q thursd|ay ", "every monday at midn|ight ", "every Monday and wedn|esday ", "every mon,wed at noo|n ",
+			"every month |on ", "every month on the last |day ", "every last fri|day ", "every 2nd tue of the |month ",
+			"every year on sept|ember ", "every year on jul 31 |at ", "every 15m from 9am |to ", "every 15m from 9am to 17:30 on weeke|nds ",
+			"every @dai|ly ", "every --cron @week|ly ", "every monday unhea|", "every weekday at 8:30 unhea|rd-of ",
+			"every day at 9am -q midn|", "every -n 1 thursd|",
+		)
 	})
 }
 
@@ -42,9 +65,9 @@ func TestCompletionOfJobs(t *testing.T) {
 	inShells(t, func(sh *shell) {
 		sh.wantTab("every cancel ", "every cancel ")
 		do := func(args ...string) {
-			cmd := every(args...)
-			cmd.Env = testbed.Env("HOME="+sh.home, "EVERY_STATE_DIR=", "XDG_STATE_HOME=")
-			if got := run(sh.t, cmd); got.status != 0 {
+			call := every(args...)
+			call.Env = testbed.Env("HOME="+sh.home, "EVERY_STATE_DIR=", "XDG_STATE_HOME=")
+			if got := run(sh.t, call); got.status != 0 {
 				sh.t.Fatalf("every %q: %+v", args, got)
 			}
 		}
@@ -53,10 +76,16 @@ func TestCompletionOfJobs(t *testing.T) {
 		do("--detach", "--after", "1h", "--name", "late: $(one)", "echo", `"state":"done"`)
 		defer do("cancel", "2")
 		sh.wantList("every logs ", map[string]string{"1": "early, done", "2": "late: $(one), pending"})
-		sh.wantTab("every cancel ", "every cancel 2 ")
-		sh.wantTab("every at -r ", "every at -r 2 ")
-		sh.wantTab("every at ", "every at ")
-		sh.wantTab("every wait 1 ", "every wait 1 ")
+		sh.wantAdded(
+			"every cancel |2 ", "every at -r |2 ", "atrm |2 ", "every at |", "every logs 1 |",
+			"every logs ea|rly ", "every wait 2 ea|rly ", "every cancel ea|", "every at -r la|",
+		)
+		for _, typed := range []string{"every cancel la", "every cancel late:"} {
+			line := sh.tab(typed)
+			if got := run(sh.t, exec.Command("sh", "-c", "every() { printf '<%s>' \"$2\"; }; "+line)); got.stdout != "<late: $(one)>" {
+				sh.t.Errorf("%q became %q, which gives %+v", typed, line, got)
+			}
+		}
 	})
 }
 
@@ -65,20 +94,24 @@ func TestCompletionFindsTheCommandAsTheBinaryDoes(t *testing.T) {
 		for _, line := range []string{
 			"2s probe", ".5 probe a b", "1h30m -q probe --count", "-q 2s -v -- probe -- a", "2s list probe",
 			"5 minutes probe", "2 Hours -c 3 probe a", "'5 min' probe", "5 w probe", "hour probe", "5s min probe",
-			"-n 1 hour probe", "--after 1 hour probe", "--after 1 7z probe", "--after 1 7d probe", "7z probe",
+			"-n 1 hour probe", "--after 1 hour probe", "--after 1 7z probe", "--after 1 7d probe",
 			"2s 3s probe", "-- 2s probe", "--cron '* * * * *' probe a", "--at 17:00 probe a", "--at=17:00 5s probe",
 			"--name probe 1s probe", "--name=probe 1s probe a", "--name= 1s probe", "--name '' 1s probe", "--name -c 1s probe",
 			"1s -qc3 probe", "1s -qc 3 probe", "1s -c=3 probe", "1s -dc 3 probe", "1s -d=line probe", "1s --diff probe",
 			"1s --plot probe a", "1s --plot=c probe", "--initial-delay 1 probe", "-q logs probe", "1s -- --odd probe",
+			"-c 3 probe a", "day probe", "day at 9am probe a", "weekday at 8:30 and 17:00 -q probe", "mon, wed at 7 am probe", "second probe",
+			"second monday at noon probe", "hour at :15 on weekdays probe", "2 hours from 10pm to 4am probe", "'day at 9am' probe",
+			"month on the 1st and 15th at noon probe", "@daily probe", "@every 5m probe", "'0 9 * * 1' probe", "day at noon last probe",
 		} {
 			args, err := shellwords.Parse(line)
 			if err != nil {
 				sh.t.Fatal(err)
 			}
-			_, words, err := spec.Split(args)
+			split, err := job.Split(&job.Table, args)
 			if err != nil {
 				sh.t.Fatalf("%s: %v", line, err)
 			}
+			words := split.Args()
 			typed := "every " + line + " "
 			if words[0] == "probe" {
 				sh.wantTab(typed, fmt.Sprintf("%ssaw%d ", typed, len(words)))

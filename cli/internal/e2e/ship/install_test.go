@@ -14,6 +14,8 @@ import (
 
 const prefix = "/opt/my tools"
 
+var linkNames = []string{"watch", "at", "atq", "atrm", "batch"}
+
 // An installation is a copy of what make install reads, with the binary already
 // built, and a DESTDIR.
 type installation struct {
@@ -62,7 +64,9 @@ func (in installation) wantFiles(want ...string) {
 		}
 		return err
 	})
-	if slices.Sort(want); err != nil || !slices.Equal(got, want) {
+	slices.Sort(got)
+	slices.Sort(want)
+	if err != nil || !slices.Equal(got, want) {
 		in.t.Errorf("files %q, want %q; error: %v", got, want, err)
 	}
 }
@@ -85,12 +89,33 @@ func TestInstallAndUninstall(t *testing.T) {
 
 	in.make("install-links", true)
 	in.make("install-links", true)
-	in.wantFiles(installed("bin/watch", "bin/at", "bin/atq", "bin/atrm", "bin/batch")...)
+	links := []string{"share/zsh/site-functions/_every_links"}
+	for _, name := range linkNames {
+		links = append(links, "bin/"+name, "share/bash-completion/completions/"+name, "share/fish/vendor_completions.d/"+name+".fish")
+	}
+	in.wantFiles(installed(links...)...)
 	if got := run(t, exec.Command(in.path("bin/watch"), "-q1", "-n0", "echo", "hi")); got != (result{stdout: "hi\nhi\n"}) {
 		t.Errorf("the link: %+v", got)
 	}
 	in.make("uninstall", true)
 	in.wantFiles()
+}
+
+// Each shell finds the completion of a link by itself, before it has loaded that of every.
+func TestInstalledLinksAreCompleted(t *testing.T) {
+	in := newInstallation(t)
+	in.make("install-links", true)
+	for _, name := range []string{"bash", "zsh", "fish"} {
+		t.Run(name, func(t *testing.T) {
+			home := newHome(t)
+			write(t, "PS1='ready> '; . "+bashCompletion(t)+"\n", home, ".bashrc")
+			write(t, "fpath=($XDG_DATA_DIRS/zsh/site-functions $fpath)\n"+zshSetup, home, ".zshrc")
+			write(t, fishSetup+"set -p fish_complete_path $XDG_DATA_DIRS/fish/vendor_completions.d\n", home, ".config/fish/config.fish")
+			sh := launchShell(t, name, home, "XDG_DATA_DIRS="+in.path("share"), "PATH="+in.path("bin")+":"+os.Getenv("PATH"))
+			sh.wantTab("at --dry-r", "at --dry-run ")
+			sh.wantTab("every --until-su", "every --until-success ")
+		})
+	}
 }
 
 func TestLinksLeaveOtherFilesAlone(t *testing.T) {

@@ -27,7 +27,6 @@ _probe() { compadd saw$((CURRENT - 1)) }; compdef _probe probe
 	fishSetup = `function fish_prompt; echo 'ready> '; end
 set fish_greeting; set fish_autosuggestion_enabled 0
 complete -c probe -f -a 'saw(count (commandline -opc))'
-every completion fish | source
 `
 )
 
@@ -49,8 +48,7 @@ func inShells(t *testing.T, test func(sh *shell)) {
 
 func startShell(t *testing.T, name string) *shell {
 	t.Helper()
-	program, _, _ := strings.Cut(name, "-")
-	cmd, home := exec.Command(need(t, program)), t.TempDir()
+	home := newHome(t)
 	switch name {
 	case "bash":
 		write(t, bashSetup, home, ".bashrc")
@@ -62,24 +60,47 @@ func startShell(t *testing.T, name string) *shell {
 		write(t, zshSetup+"source <(every completion zsh)\n", home, ".zshrc")
 	case "zsh-fpath":
 		write(t, read(t, root, "completions/every.zsh"), home, ".functions/_every")
+		write(t, "#compdef watch atrm\n_every \"$@\"\n", home, ".functions/_every_links")
 		write(t, "fpath=(~/.functions $fpath)\n"+zshSetup, home, ".zshrc")
 	case "fish":
-		write(t, fishSetup, home, ".config/fish/config.fish")
-		// Without this folder, fish starts to read all the system's manuals.
-		write(t, "", home, ".local/share/fish/generated_completions/none")
-		write(t, "", home, ".cache/fish/generated_completions/none")
+		write(t, fishSetup+"every completion fish | source\n", home, ".config/fish/config.fish")
 	}
+	return launchShell(t, name, home)
+}
+
+// newHome returns a home folder with things to complete. Of its programs, watch
+// and atrm are links to every, and atq is not.
+func newHome(t *testing.T) string {
+	t.Helper()
+	home := t.TempDir()
+	// Without this folder, fish starts to read all the system's manuals.
+	write(t, "", home, ".local/share/fish/generated_completions/none")
+	write(t, "", home, ".cache/fish/generated_completions/none")
 	write(t, "unsetopt global_rcs\n", home, ".zshenv")
-	write(t, "#!/bin/sh\n", home, ".bin/probe")
-	write(t, "#!/bin/sh\n", home, ".bin/unheard-of")
+	for _, program := range []string{"probe", "unheard-of", "atq"} {
+		write(t, "#!/bin/sh\n", home, ".bin", program)
+	}
+	for _, link := range []string{"watch", "atrm"} {
+		if err := os.Symlink(testbed.Binary(), filepath.Join(home, ".bin", link)); err != nil {
+			t.Fatal(err)
+		}
+	}
 	write(t, "", home, "jobs file")
 	write(t, "", home, "shots/none")
 	write(t, "# comment\nDE\t+5230+01322\tEurope/Berlin\nJP\t+353916+1394441\tAsia/Tokyo\n", home, ".zones/zone.tab")
+	return home
+}
+
+// launchShell starts the shell that name begins with, with env added to its environment.
+func launchShell(t *testing.T, name, home string, env ...string) *shell {
+	t.Helper()
+	program, _, _ := strings.Cut(name, "-")
+	cmd := exec.Command(need(t, program))
 	cmd.Dir = home
-	cmd.Env = []string{
+	cmd.Env = append([]string{
 		"HOME=" + home, "TERM=xterm-256color", "LANG=C.UTF-8", "INPUTRC=/dev/null", "HISTFILE=", "TZDIR=" + home + "/.zones",
 		"PATH=" + home + "/.bin:" + filepath.Dir(testbed.Binary()) + ":" + os.Getenv("PATH"), "GORACE=" + os.Getenv("GORACE"),
-	}
+	}, env...)
 	sh := &shell{testbed.Start(t, cmd, 160, 100), t, name, home}
 	sh.WaitText("ready>")
 	return sh
@@ -114,6 +135,15 @@ func (sh *shell) wantTab(typed, want string) {
 	sh.t.Helper()
 	if got := sh.tab(typed); got != want {
 		sh.t.Errorf("%q became %q, want %q", typed, got, want)
+	}
+}
+
+// wantAdded checks lines in which a TAB adds what follows the |.
+func (sh *shell) wantAdded(lines ...string) {
+	sh.t.Helper()
+	for _, line := range lines {
+		typed, added, _ := strings.Cut(line, "|")
+		sh.wantTab(typed, typed+added)
 	}
 }
 

@@ -1,0 +1,98 @@
+package main
+
+import (
+	"bytes"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/every/every/cli/internal/cmd"
+	"github.com/every/every/cli/internal/command"
+	"github.com/every/every/cli/internal/flags"
+	"github.com/every/every/completions"
+)
+
+func TestScriptsAreUpToDate(t *testing.T) {
+	for _, sh := range shells {
+		want, err := sh.generate(cmd.Root())
+		if err != nil {
+			t.Fatal(err)
+		}
+		got, err := completions.Scripts.ReadFile(sh.script)
+		if err != nil || !bytes.Equal(got, want) {
+			t.Errorf("completions/%s is stale: run make generate", sh.script)
+		}
+	}
+}
+
+// awkwardHelp has all that a shell might take for its own.
+const awkwardHelp = `it's "$(false)" \' \\ [a] * ` + "`false`"
+
+func sampleCommands() *command.Command {
+	newCommand := func(c command.Command, options ...flags.Option[command.NoOptions]) *command.Command {
+		return command.New(c, command.Spec[command.NoOptions]{Table: flags.Table[command.NoOptions]{Options: options}})
+	}
+	inner := newCommand(command.Command{Name: "inner", Aliases: []string{"alias"}, Summary: "nested", Operands: flags.Schedule},
+		flags.Option[command.NoOptions]{Name: "odd", Value: "NAME[=VALUE]", Help: awkwardHelp},
+		flags.Option[command.NoOptions]{Name: "omitted", Hidden: true})
+	outer := newCommand(command.Command{Name: "outer", Subcommands: []*command.Command{inner}})
+	help := newCommand(command.Command{Name: "help", Operands: flags.Topic})
+	link := newCommand(command.Command{Name: "link", Links: []string{"link"}, LinkOnly: true})
+	return newCommand(command.Command{Name: "every", Subcommands: []*command.Command{outer, help, link}})
+}
+
+// fish can print its offers without a terminal. The tables are the same in each shell.
+func TestNewCommandsAreCompleted(t *testing.T) {
+	script := writeScript(t, shells[2])
+	for line, want := range map[string]string{
+		"every ":                           "help\nouter\n",
+		"every outer ":                     "alias\tnested\ninner\tnested\n",
+		"every help outer i":               "inner\tnested\n",
+		"every outer alias --o":            "--odd\t" + awkwardHelp + "\n",
+		"every outer inner --odd x month ": "on\n",
+	} {
+		got := output(t, "fish", "--no-config", "-c", "source $argv[1]; complete --do-complete=$argv[2]", script, line)
+		if got != want {
+			t.Errorf("%q: got %q, want %q", line, got, want)
+		}
+	}
+}
+
+func TestHelpTextStaysText(t *testing.T) {
+	for _, sh := range shells[:2] {
+		program := strings.TrimPrefix(sh.script, "every.")
+		got := output(t, program, "-c", `compdef() { :; }; . "$0"; printf %s "$_every_option_table"`, writeScript(t, sh))
+		if got != "\n"+optionTable(sampleCommands()) {
+			t.Errorf("%s reads the table as:%s", program, got)
+		}
+	}
+}
+
+func writeScript(t *testing.T, sh shell) string {
+	t.Helper()
+	script, err := sh.generate(sampleCommands())
+	if err != nil {
+		t.Fatal(err)
+	}
+	path := filepath.Join(t.TempDir(), sh.script)
+	if err := os.WriteFile(path, script, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+func output(t *testing.T, program string, args ...string) string {
+	t.Helper()
+	if _, err := exec.LookPath(program); err != nil && os.Getenv("CI") == "" {
+		t.Skipf("%s is not installed", program)
+	}
+	call := exec.Command(program, args...)
+	call.Env = []string{"HOME=" + t.TempDir(), "PATH=" + os.Getenv("PATH")}
+	out, err := call.CombinedOutput()
+	if err != nil {
+		t.Fatalf("%s: %v\n%s", program, err, out)
+	}
+	return string(out)
+}
