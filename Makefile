@@ -42,7 +42,7 @@ stress:
 # The second and third runs reach the files that Linux does not build by default.
 lint:
 	$(GO) run $(LINTER) run --build-tags stress
-	$(GO) run $(LINTER) run --build-tags stress,portable ./runner/...
+	$(GO) run $(LINTER) run --build-tags stress,portable ./queue/... ./runner/...
 	$(GO) run -exec 'env GOOS=darwin' $(LINTER) run --build-tags stress
 
 bench:

@@ -159,7 +159,8 @@ func (sh *shell) wantList(typed string, offers map[string]string) {
 		describes = exec.Command("bash", "-c", "((BASH_VERSINFO > 3))").Run() == nil
 	}
 	for offer, description := range offers {
-		if sh.WaitText(offer); describes {
+		sh.WaitText(offer)
+		if describes {
 			sh.WaitText(description)
 		}
 	}

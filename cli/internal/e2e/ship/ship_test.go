@@ -1,5 +1,6 @@
 // Package ship_test tries what ships with the real binary: the manual in a real
-// viewer, the completions in real shells, and make install.
+// viewer, the completions in real shells, make install, the licences, and the
+// arm64 build.
 package ship_test
 
 import (
