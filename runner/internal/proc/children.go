@@ -2,15 +2,12 @@ package proc
 
 import (
 	"maps"
-	"os"
-	"os/signal"
 	"slices"
 	"sync"
-	"syscall"
 )
 
 // forkMu is held across a fork and across a suspension. So a child is listed
-// before the orphan reaper can see it, and none starts while we are suspended.
+// before it can be taken for an orphan, and none starts while we are suspended.
 // The lock order is forkMu, tty.mu, Process.mu, children.mu.
 var forkMu sync.Mutex
 
@@ -20,8 +17,6 @@ var children registry
 type registry struct {
 	mu   sync.Mutex
 	live map[int]*Process
-
-	adopting sync.Once
 }
 
 func (r *registry) add(p *Process) {
@@ -41,6 +36,13 @@ func (r *registry) remove(p *Process) {
 	}
 }
 
+// find returns nil if pid is not listed.
+func (r *registry) find(pid int) *Process {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.live[pid]
+}
+
 func (r *registry) count() int {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -51,45 +53,4 @@ func (r *registry) all() []*Process {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	return slices.Collect(maps.Values(r.live))
-}
-
-// AdoptOrphans reaps orphaned processes from now on, if this process is PID 1.
-func AdoptOrphans() {
-	if os.Getpid() == 1 {
-		children.adopting.Do(children.adoptOrphans)
-	}
-}
-
-// adoptOrphans starts the reaper. It cannot tell a run from an orphan until it
-// has reaped it, so it leaves a run's status for its Wait.
-func (r *registry) adoptOrphans() {
-	died := make(chan os.Signal, 1)
-	signal.Notify(died, syscall.SIGCHLD)
-	go func() {
-		for {
-			for r.reapOne() {
-				continue
-			}
-			<-died
-		}
-	}()
-}
-
-func (r *registry) reapOne() bool {
-	forkMu.Lock()
-	defer forkMu.Unlock()
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	var status syscall.WaitStatus
-	pid, _ := syscall.Wait4(-1, &status, syscall.WNOHANG, nil)
-	if p := r.live[pid]; p != nil {
-		p.reaped = status
-	}
-	return pid > 0
-}
-
-func (r *registry) reapedStatus(p *Process) syscall.WaitStatus {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return p.reaped
 }

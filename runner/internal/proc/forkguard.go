@@ -1,34 +1,50 @@
 package proc
 
 import (
+	"os"
 	"syscall"
 	"time"
 )
 
-// A child is in our group for part of the time between fork and exec, so a key
-// that was meant for us can end it or stop it.
+// A child is in the terminal's foreground group for part of the time between
+// fork and exec, so a key can end it or stop it there.
 
-// beforeExec reports whether a child has not reached its program. A parent may set
-// a child's group only until the exec.
-func beforeExec(pid int) bool { return syscall.Setpgid(pid, pid) == nil }
+// forkGuardDelay is how long a fork may take before we look for a stopped child.
+const forkGuardDelay = 20 * time.Millisecond
 
 // guardForks continues children that stop before exec, until done is called.
-// ForkExec would wait for them for ever. It keeps its processor meanwhile, so
-// this works only if GOMAXPROCS is at least 2, and no garbage collection is
-// waiting to stop the world.
+// The fork would wait for them for ever.
+//
+// On Linux a fork keeps its processor while it waits. There the guard works only
+// if GOMAXPROCS is at least 2 and no garbage collection is waiting to stop the world.
 func guardForks() (done func()) {
 	over := make(chan struct{})
-	go func() {
+	timer := time.AfterFunc(forkGuardDelay, func() {
 		for {
-			if pid := stoppedChild(); pid > 0 && beforeExec(pid) {
-				_ = syscall.Kill(pid, syscall.SIGCONT)
-			}
+			continueBeforeExec()
 			select {
 			case <-over:
 				return
-			case <-time.After(2 * time.Millisecond):
+			case <-time.After(forkGuardDelay):
 			}
 		}
-	}()
-	return func() { close(over) }
+	})
+	return func() {
+		timer.Stop()
+		close(over)
+	}
+}
+
+func continueBeforeExec() {
+	processes, _ := listProcesses()
+	self := os.Getpid()
+	for _, p := range processes {
+		if p.parent != self || !p.stopped {
+			continue
+		}
+		// A parent may set a child's group only until the exec. This sets the same one.
+		if syscall.Setpgid(p.pid, p.group) == nil {
+			_ = syscall.Kill(p.pid, syscall.SIGCONT)
+		}
+	}
 }

@@ -1,5 +1,7 @@
 // Package proc runs one subprocess in a process group of its own: it starts
-// it, lends it the terminal, stops its whole tree and reaps it.
+// it, lends it the terminal, stops it with all its descendants, and reaps it.
+//
+// The build tag "portable" selects, on Linux, the code that the other systems use.
 package proc
 
 import (
@@ -22,7 +24,7 @@ type Spec struct {
 	Limits   []Limit
 	Files    [3]uintptr
 	Terminal Terminal
-	// Grace is the time between the first Stop and SIGKILL.
+	// Grace is the time between the first signal from Stop and SIGKILL.
 	Grace time.Duration
 	// Denied, if set, is called when the process needs the terminal and has to
 	// wait for it.
@@ -34,7 +36,8 @@ type Spec struct {
 
 // Exit is how a process ended.
 type Exit struct {
-	// Status is the exit code, or 128+N after death by signal N.
+	// Status is the exit code, or 128+N after death by signal N. For a process
+	// that would not die it is that of SIGKILL.
 	Status int
 	// Signal is the signal that the process died of, or 0.
 	Signal syscall.Signal
@@ -52,135 +55,123 @@ type Process struct {
 	terminal       Terminal
 	grace          time.Duration
 	denied         func()
+	notice         func(error)
 	diedBeforeExec bool
-	loan           loan               // guarded by tty.mu
-	reaped         syscall.WaitStatus // set by the orphan reaper; guarded by children.mu
+	changed        chan struct{} // wakes Wait when the process has stopped or ended
+	loan           loan          // guarded by tty.mu
+	tracking       sync.Once
 
-	mu       sync.Mutex // guards the rest
-	stopping bool
-	gone     bool // the pid may be somebody else's now
-	killer   *time.Timer
+	mu         sync.Mutex // guards the rest
+	reaped     bool
+	status     syscall.WaitStatus // valid once reaped
+	stopSignal syscall.Signal     // a stop that Wait has yet to handle
+	stop       *stop              // nil until Stop is called
+	tracked    *tree              // the latest from trackDescendants
+	gone       bool               // the pid may be somebody else's now
+	// These signal the group if we are killed. Either may be nil.
+	termOnDeath, contOnDeath *deathSignal
 }
 
 // Start starts the process. The caller must call Wait.
 //
-// On Linux the process gets SIGTERM when the thread that started it ends. Go
-// ends a thread only when a goroutine exits while locked to it, which nothing
-// in this module does.
+// On Linux its group gets SIGTERM if we die first. When descriptors are scarce
+// only the process does, and it does as soon as the thread that started it
+// ends. Go ends a thread only when a goroutine exits while locked to it, which
+// nothing in this module does.
 func Start(s *Spec) (*Process, error) {
-	p := &Process{terminal: s.Terminal, grace: s.Grace, denied: s.Denied}
-	sys := syscall.SysProcAttr{Setpgid: s.Terminal != Never, Setsid: s.Terminal == Never}
-	dieWithParent(&sys)
-	attr := syscall.ProcAttr{Dir: s.Dir, Env: s.Env, Files: s.Files[:], Sys: &sys}
-
+	p := &Process{
+		terminal: s.Terminal, grace: s.Grace, denied: s.Denied, notice: s.Notice,
+		changed: make(chan struct{}, 1),
+	}
 	forkMu.Lock()
 	defer forkMu.Unlock()
-	if s.Umask != nil {
-		defer syscall.Umask(syscall.Umask(*s.Umask))
-	}
-	err := p.startWithTerminal(func(ttyFD int) (err error) {
-		if ttyFD != noTTY {
-			sys.Foreground, sys.Ctty = true, ttyFD
-			defer guardForks()() // Ctrl-Z may reach only the child
-		}
-		p.pid, err = forkExec(s, &attr)
-		return err
-	})
+	reserveThreads()
+	p.termOnDeath = newDeathSignal(syscall.SIGTERM)
+	err := p.startWithTerminal(func(ttyFD int) error { return p.exec(s, ttyFD) })
 	if err != nil {
+		p.termOnDeath.release()
 		return nil, err
 	}
-	p.diedBeforeExec = beforeExec(p.pid)
 	children.add(p)
 	monitor.started(p)
 	return p, nil
 }
 
-// forkExec gives a text file with no #! line to the shell, as execvp does.
-func forkExec(s *Spec, attr *syscall.ProcAttr) (int, error) {
-	pid, err := syscall.ForkExec(s.Path, s.Args, attr)
-	if errors.Is(err, syscall.ENOEXEC) && isText(within(s.Dir, s.Path)) {
-		return syscall.ForkExec(Shell, append([]string{"sh", "--", s.Path}, s.Args[1:]...), attr)
+// exec gives a text file with no #! line to the shell, as execvp does.
+func (p *Process) exec(s *Spec, ttyFD int) error {
+	err := p.spawn(s, ttyFD)
+	if !errors.Is(err, syscall.ENOEXEC) || !isText(within(s.Dir, s.Path)) {
+		return err
 	}
-	return pid, err
+	script := *s
+	script.Path, script.Args = Shell, shellArgs(s.Path, s.Args)
+	return p.spawn(&script, ttyFD)
 }
 
+// shellArgs returns the arguments with which the shell runs a script.
+func shellArgs(script string, args []string) []string {
+	return append([]string{"sh", "--", script}, args[1:]...)
+}
+
+// Pid returns the process's id, which is also its group's.
+func (p *Process) Pid() int { return p.pid }
+
 // Wait returns when the process has ended and, if it was being stopped, when
-// the rest of its group has too.
+// its group and its descendants have too. It gives up on those that are still
+// alive a second after SIGKILL.
 func (p *Process) Wait() Exit {
-	status := p.waitForEnd()
+	status, ended := p.waitForEnd()
 	exit := Exit{Status: status.ExitStatus()}
-	if status.Signaled() {
+	switch {
+	case !ended:
+		exit.Status = 128 + int(syscall.SIGKILL)
+	case status.Signaled():
 		exit.Signal = status.Signal()
 		exit.Status = 128 + int(exit.Signal)
 	}
 	typed := p.typedKey(status)
 
 	p.mu.Lock()
-	exit.Stopped = p.stopping || p.diedBeforeExec && status.Signaled()
-	if !p.stopping {
+	exit.Stopped = p.stop != nil || p.diedBeforeExec && status.Signaled()
+	if p.stop == nil {
 		exit.Typed = typed
+		if exit.Stopped || typed != 0 {
+			p.beginStop(p.tracked)
+			p.requestSignal(syscall.SIGTERM)
+		}
 	}
-	sweep := exit.Stopped || exit.Typed != 0
-	p.gone = !sweep
+	stop := p.stop
 	p.mu.Unlock()
 
-	if sweep {
-		p.sweep()
+	if stop != nil {
+		<-stop.done
 	}
-	p.endLoan(sweep || status.Signaled())
-	children.remove(p)
-	monitor.ended()
+	p.release()
+	p.endLoan(stop != nil || status.Signaled())
+	if ended {
+		p.unlist()
+	} else {
+		go p.reapLater()
+	}
+	if stop != nil && stop.survivors != nil && p.notice != nil {
+		p.notice(stop.survivors)
+	}
 	return exit
 }
 
-func (p *Process) waitForEnd() syscall.WaitStatus {
-	for {
-		var status syscall.WaitStatus
-		_, err := syscall.Wait4(p.pid, &status, syscall.WUNTRACED, nil)
-		switch {
-		case errors.Is(err, syscall.EINTR):
-		case err != nil:
-			return children.reapedStatus(p)
-		case status.Exited() || status.Signaled():
-			return status
-		default:
-			p.suspended(status.StopSignal())
-		}
-	}
-}
-
-// sweep ends what is left of the group once its leader has gone.
-func (p *Process) sweep() {
-	p.Stop(syscall.SIGTERM)
-	for pause := time.Millisecond; groupAlive(p.pid); pause = min(2*pause, 50*time.Millisecond) {
-		time.Sleep(pause)
-	}
+// release gives up all means of signalling the group.
+func (p *Process) release() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.gone = true
-	p.killer.Stop()
+	p.termOnDeath.release()
+	p.contOnDeath.release()
 }
 
-// Stop sends sig to the group. Whatever is alive when the grace period that
-// began with the first call is over gets SIGKILL. Stop does nothing to a
-// process that has ended by itself.
-func (p *Process) Stop(sig syscall.Signal) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if p.gone {
-		return
-	}
-	if !p.stopping {
-		p.stopping = true
-		p.killer = time.AfterFunc(p.grace, func() { p.signal(syscall.SIGKILL) })
-	}
-	// Either fails only if nothing that we may signal is left.
-	_ = syscall.Kill(-p.pid, sig)
-	_ = syscall.Kill(-p.pid, syscall.SIGCONT)
+func (p *Process) unlist() {
+	children.remove(p)
+	monitor.ended()
 }
-
-// pause sends the group sig, which is a signal that stops processes.
-func (p *Process) pause(sig syscall.Signal) { p.signal(sig) }
 
 // signal sends sig to the group, unless the run is over.
 func (p *Process) signal(sig syscall.Signal) {
@@ -191,5 +182,19 @@ func (p *Process) signal(sig syscall.Signal) {
 	}
 }
 
-// Pid returns the process's id, which is also its group's.
-func (p *Process) Pid() int { return p.pid }
+// pause is signal for the signals that stop a process.
+func (p *Process) pause(sig syscall.Signal) {
+	p.mu.Lock()
+	p.continueOnDeath()
+	p.mu.Unlock()
+	p.signal(sig)
+}
+
+// continueOnDeath has the group continued if we are killed, because a stopped
+// process does not act on SIGTERM. It needs p.mu.
+func (p *Process) continueOnDeath() {
+	if p.contOnDeath == nil && !p.gone {
+		p.contOnDeath = newDeathSignal(syscall.SIGCONT)
+		p.contOnDeath.setGroup(p.pid)
+	}
+}

@@ -17,3 +17,13 @@ func IsShortage(err error) bool {
 	}
 	return false
 }
+
+// checkHeadroom fails if fd is among our last few descriptors. Those are kept
+// for reading the process table, and for the rest of the program.
+func checkHeadroom(fd int) error {
+	limit := maxOpenFiles()
+	if uint64(fd) >= limit-min(limit/8, 32) {
+		return syscall.EMFILE
+	}
+	return nil
+}

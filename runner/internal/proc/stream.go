@@ -4,6 +4,7 @@ import (
 	"context"
 	"io"
 	"os"
+	"sync/atomic"
 	"time"
 
 	"github.com/creack/pty"
@@ -11,11 +12,35 @@ import (
 )
 
 // Stream carries bytes between us and one descriptor of a process. It ends
-// with the process, not when the last of its descendants lets go.
+// with the process, not when the last of its descendants closes the descriptor.
 type Stream struct {
 	theirs *os.File
+	pump   *pump // nil if the stream is the process's input
 	end    context.CancelFunc
 	done   chan struct{}
+}
+
+// openStreams counts the streams that have not been closed.
+var openStreams atomic.Int32
+
+// newStream has carry move the bytes, until its context says that the process
+// has ended.
+func newStream(theirs *os.File, carry func(ended context.Context)) *Stream {
+	ended, end := context.WithCancel(context.Background())
+	s := &Stream{theirs: theirs, end: end, done: make(chan struct{})}
+	openStreams.Add(1)
+	go func() {
+		defer close(s.done)
+		carry(ended)
+	}()
+	return s
+}
+
+func newOutputStream(theirs, ours *os.File, dst io.Writer) *Stream {
+	p := &pump{from: ours, to: dst}
+	s := newStream(theirs, p.run)
+	s.pump = p
+	return s
 }
 
 // Theirs returns the descriptor to give to the process.
@@ -24,37 +49,89 @@ func (s *Stream) Theirs() uintptr { return s.theirs.Fd() }
 // Close finishes the stream once the process has ended. Everything that the
 // process wrote is delivered first, however slow the destination is.
 func (s *Stream) Close() {
+	s.finish()
+	if s.pump != nil {
+		s.pump.from.Close()
+	}
+}
+
+// Redirect is Close, except that what the process's descendants write from now
+// on is copied to dst. That goes on until they have all closed the descriptor,
+// or stop is called. stop returns once dst is no longer in use.
+func (s *Stream) Redirect(dst io.Writer) (stop func()) {
+	s.finish()
+	if s.pump == nil {
+		return func() {}
+	}
+	from := s.pump.from
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		defer from.Close()
+		buf := buffers.Get().(*[bufferSize]byte)
+		defer buffers.Put(buf)
+		for {
+			n, err := from.Read(buf[:])
+			if err != nil {
+				return
+			}
+			_, _ = dst.Write(buf[:n])
+		}
+	}()
+	return func() {
+		from.Close()
+		<-done
+	}
+}
+
+func (s *Stream) finish() {
 	s.end()
 	<-s.done
 	s.theirs.Close()
+	openStreams.Add(-1)
 }
 
-// newStream has carry move the bytes, until its context says that the process
-// has ended.
-func newStream(theirs *os.File, carry func(ended context.Context)) *Stream {
-	ended, end := context.WithCancel(context.Background())
-	s := &Stream{theirs: theirs, end: end, done: make(chan struct{})}
-	go func() {
-		defer close(s.done)
-		carry(ended)
-	}()
-	return s
+// interruptOn makes all waiting on file fail once ctx is done, until undo is called.
+func interruptOn(ctx context.Context, file *os.File) (undo func()) {
+	interrupted := make(chan struct{})
+	stop := context.AfterFunc(ctx, func() {
+		_ = file.SetDeadline(time.Unix(0, 1))
+		close(interrupted)
+	})
+	return func() {
+		if !stop() {
+			<-interrupted
+			_ = file.SetDeadline(time.Time{})
+		}
+	}
 }
 
-// failOnce makes all waiting on file fail once ctx is done, until stop is called.
-func failOnce(ctx context.Context, file *os.File) (stop func() bool) {
-	return context.AfterFunc(ctx, func() { _ = file.SetDeadline(time.Unix(0, 1)) })
+func newPipe() (r, w *os.File, err error) {
+	r, w, err = os.Pipe()
+	if err != nil {
+		return nil, nil, err
+	}
+	control(w, func(fd int) {
+		limitPipe(fd)
+		err = checkHeadroom(fd)
+	})
+	if err != nil {
+		r.Close()
+		w.Close()
+		return nil, nil, os.NewSyscallError("pipe", err)
+	}
+	return r, w, nil
 }
 
 // Feed returns a stream from which the process reads data.
 func Feed(data io.Reader) (*Stream, error) {
-	r, w, err := os.Pipe()
+	r, w, err := newPipe()
 	if err != nil {
 		return nil, err
 	}
 	return newStream(r, func(ended context.Context) {
 		defer w.Close()
-		defer failOnce(ended, w)()
+		defer interruptOn(ended, w)()
 		_, _ = io.Copy(w, data) // the process need not read it all
 	}), nil
 }
@@ -62,11 +139,11 @@ func Feed(data io.Reader) (*Stream, error) {
 // Capture returns a stream that copies the process's writes to dst, through a
 // pipe. It goes on reading after an error from dst.
 func Capture(dst io.Writer) (*Stream, error) {
-	r, w, err := os.Pipe()
+	r, w, err := newPipe()
 	if err != nil {
 		return nil, err
 	}
-	return newStream(w, (&pump{from: r, to: dst}).run), nil
+	return newOutputStream(w, r, dst), nil
 }
 
 // CaptureTerminal is Capture through a pseudo-terminal of the given size, which
@@ -82,12 +159,15 @@ func CaptureTerminal(dst io.Writer, cols, rows int) (*Stream, error) {
 		slave.Close()
 		return nil, err
 	}
-	return newStream(slave, (&pump{from: polled, to: dst}).run), nil
+	return newOutputStream(slave, polled, dst), nil
 }
 
 // preparePTY sets the slave up, and returns a copy of master that takes
 // deadlines.
 func preparePTY(master, slave *os.File, cols, rows int) (*os.File, error) {
+	if err := checkHeadroom(int(slave.Fd())); err != nil {
+		return nil, err
+	}
 	modes, err := unix.IoctlGetTermios(int(slave.Fd()), getModes)
 	if err != nil {
 		return nil, err

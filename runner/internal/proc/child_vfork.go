@@ -1,0 +1,229 @@
+//go:build linux && (amd64 || arm64) && !portable
+
+package proc
+
+import (
+	"syscall"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+)
+
+// Between vfork and exec the child runs on our stack and in our memory, with no
+// Go runtime. So the functions here must not allocate, grow the stack, write a
+// pointer or call anything that might.
+
+// A child is all that the child needs, in the form that system calls take.
+type child struct {
+	path, dir   *byte // with no path, the child exits at once
+	args, env   **byte
+	files       [3]uintptr
+	umask, nice *int
+	limits      []childLimit
+	newSession  bool
+	ttyFD       int
+	termOnDeath *deathSignal
+	parent      int
+	reportFD    int // if not negative, errno is also written here
+
+	signalMask uint64        // the forking thread's
+	errno      syscall.Errno // why the child failed
+}
+
+type childLimit struct {
+	resource int
+	value    rlimit
+}
+
+// vforkSharesMemory is set by each child, so we see it only if it is true. It is
+// guarded by forkMu.
+var vforkSharesMemory bool
+
+const (
+	sigsetSize = 8
+	maxSignal  = 64
+	// These are SIG_DFL and SIG_IGN.
+	defaultHandler, ignoreHandler = 0, 1
+)
+
+// sigaction is the kernel's struct sigaction.
+type sigaction struct {
+	handler uintptr
+	_       [3]uint64
+}
+
+// vfork returns the child's pid, or an errno negated. The child calls runChild.
+func vfork(c *child) int
+
+//go:nosplit
+//go:norace
+func rawCall(number, a, b, c, d uintptr) (uintptr, syscall.Errno) {
+	result, _, errno := syscall.RawSyscall6(number, a, b, c, d, 0, 0)
+	return result, errno
+}
+
+// fork is vfork with all signals blocked, so that none of our handlers runs in
+// the child. That also keeps this goroutine on its thread.
+//
+//go:nosplit
+//go:norace
+func (c *child) fork() int {
+	all := ^uint64(0)
+	_, _ = rawCall(unix.SYS_RT_SIGPROCMASK, unix.SIG_SETMASK, uintptr(unsafe.Pointer(&all)), uintptr(unsafe.Pointer(&c.signalMask)), sigsetSize)
+	pid := vfork(c)
+	c.unblockSignals()
+	return pid
+}
+
+//go:nosplit
+//go:norace
+func (c *child) unblockSignals() {
+	_, _ = rawCall(unix.SYS_RT_SIGPROCMASK, unix.SIG_SETMASK, uintptr(unsafe.Pointer(&c.signalMask)), 0, sigsetSize)
+}
+
+// runChild does not return.
+//
+//go:nosplit
+//go:norace
+func runChild(c *child) {
+	vforkSharesMemory = true
+	if c.path != nil {
+		c.errno = c.setUpAndExec()
+	}
+	if c.reportFD >= 0 {
+		_, _ = rawCall(unix.SYS_WRITE, uintptr(c.reportFD), uintptr(unsafe.Pointer(&c.errno)), unsafe.Sizeof(c.errno), 0)
+	}
+	_, _ = rawCall(unix.SYS_EXIT_GROUP, 127, 0, 0, 0)
+}
+
+//go:nosplit
+//go:norace
+func (c *child) setUpAndExec() syscall.Errno {
+	if errno := c.leaveGroup(); errno != 0 {
+		return errno
+	}
+	resetSignals()
+	pid, _ := rawCall(unix.SYS_GETPID, 0, 0, 0, 0)
+	if errno := c.dieWithParent(pid); errno != 0 {
+		return errno
+	}
+	if *c.dir != 0 {
+		if _, errno := rawCall(unix.SYS_CHDIR, uintptr(unsafe.Pointer(c.dir)), 0, 0, 0); errno != 0 {
+			return errno
+		}
+	}
+	if c.ttyFD != noTTY {
+		group := int32(pid)
+		if _, errno := rawCall(unix.SYS_IOCTL, uintptr(c.ttyFD), unix.TIOCSPGRP, uintptr(unsafe.Pointer(&group)), 0); errno != 0 {
+			return errno
+		}
+	}
+	if errno := c.placeFiles(); errno != 0 {
+		return errno
+	}
+	c.applySettings()
+	c.unblockSignals()
+	_, errno := rawCall(unix.SYS_EXECVE, uintptr(unsafe.Pointer(c.path)), uintptr(unsafe.Pointer(c.args)), uintptr(unsafe.Pointer(c.env)), 0)
+	return errno
+}
+
+//go:nosplit
+//go:norace
+func (c *child) leaveGroup() (errno syscall.Errno) {
+	if c.newSession {
+		_, errno = rawCall(unix.SYS_SETSID, 0, 0, 0, 0)
+	} else {
+		_, errno = rawCall(unix.SYS_SETPGID, 0, 0, 0, 0)
+	}
+	return errno
+}
+
+// resetSignals discards the signals that were sent to our group while the child
+// was in it, and removes our handlers. Ignored signals stay ignored.
+//
+//go:nosplit
+//go:norace
+func resetSignals() {
+	all := ^uint64(0)
+	var noWait unix.Timespec
+	for {
+		_, errno := rawCall(unix.SYS_RT_SIGTIMEDWAIT, uintptr(unsafe.Pointer(&all)), 0, uintptr(unsafe.Pointer(&noWait)), sigsetSize)
+		if errno != 0 {
+			break
+		}
+	}
+	for sig := uintptr(1); sig <= maxSignal; sig++ {
+		action, old := sigaction{handler: defaultHandler}, sigaction{}
+		_, _ = rawCall(unix.SYS_RT_SIGACTION, sig, uintptr(unsafe.Pointer(&action)), uintptr(unsafe.Pointer(&old)), sigsetSize)
+		if old.handler == ignoreHandler {
+			_, _ = rawCall(unix.SYS_RT_SIGACTION, sig, uintptr(unsafe.Pointer(&old)), 0, sigsetSize)
+		}
+	}
+}
+
+// dieWithParent arranges SIGTERM for when we die. The child holds both ends of
+// the deathSignal until exec, so that works even if we have died already.
+//
+//go:nosplit
+//go:norace
+func (c *child) dieWithParent(pid uintptr) syscall.Errno {
+	if d := c.termOnDeath; d != nil {
+		_, _ = rawCall(unix.SYS_FCNTL, uintptr(d.ends[0]), unix.F_SETOWN, -pid, 0)
+		_, _ = rawCall(unix.SYS_FCNTL, uintptr(d.ends[1]), unix.F_SETOWN, -pid, 0)
+		return 0
+	}
+	_, _ = rawCall(unix.SYS_PRCTL, unix.PR_SET_PDEATHSIG, uintptr(syscall.SIGTERM), 0, 0)
+	parent, _ := rawCall(unix.SYS_GETPPID, 0, 0, 0, 0)
+	if int(parent) != c.parent {
+		return syscall.ESRCH
+	}
+	return 0
+}
+
+// placeFiles makes the files descriptors 0, 1 and 2.
+//
+//go:nosplit
+//go:norace
+func (c *child) placeFiles() (errno syscall.Errno) {
+	files := c.files
+	for i := range files {
+		if files[i] < uintptr(i) { // it would be replaced before its turn
+			files[i], errno = rawCall(unix.SYS_FCNTL, files[i], unix.F_DUPFD_CLOEXEC, uintptr(len(files)), 0)
+		}
+		if errno != 0 {
+			return errno
+		}
+	}
+	for i := range files {
+		if files[i] == uintptr(i) {
+			_, errno = rawCall(unix.SYS_FCNTL, files[i], unix.F_SETFD, 0, 0)
+		} else {
+			_, errno = rawCall(unix.SYS_DUP3, files[i], uintptr(i), 0, 0)
+		}
+		if errno != 0 {
+			return errno
+		}
+	}
+	return 0
+}
+
+// applySettings sets the umask, the limits and the nearest niceness allowed.
+//
+//go:nosplit
+//go:norace
+func (c *child) applySettings() {
+	if c.umask != nil {
+		_, _ = rawCall(unix.SYS_UMASK, uintptr(*c.umask), 0, 0, 0)
+	}
+	for i := range c.limits {
+		_, _ = rawCall(unix.SYS_PRLIMIT64, 0, uintptr(c.limits[i].resource), uintptr(unsafe.Pointer(&c.limits[i].value)), 0)
+	}
+	if c.nice == nil {
+		return
+	}
+	for nice := min(max(*c.nice, minNice), maxNice); nice <= maxNice; nice++ {
+		if _, errno := rawCall(unix.SYS_SETPRIORITY, unix.PRIO_PROCESS, 0, uintptr(nice), 0); errno == 0 {
+			return
+		}
+	}
+}

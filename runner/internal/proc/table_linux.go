@@ -1,0 +1,139 @@
+package proc
+
+import (
+	"bytes"
+	"errors"
+	"iter"
+	"os"
+	"strconv"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+)
+
+var errNoProc = errors.New("/proc is missing, or is another PID namespace's")
+
+func procIsOurs() bool {
+	self, _ := os.Readlink("/proc/self")
+	return self == strconv.Itoa(os.Getpid())
+}
+
+func listPids() ([]int, error) {
+	if !procIsOurs() {
+		return nil, errNoProc
+	}
+	dir, err := os.Open("/proc")
+	if err != nil {
+		return nil, err
+	}
+	defer dir.Close()
+	names, err := dir.Readdirnames(-1)
+	var pids []int
+	for _, name := range names {
+		if pid, err := strconv.Atoi(name); err == nil {
+			pids = append(pids, pid)
+		}
+	}
+	return pids, err
+}
+
+func listProcesses() ([]processInfo, error) {
+	pids, err := listPids()
+	if err != nil {
+		return nil, err
+	}
+	processes := make([]processInfo, 0, len(pids))
+	for _, pid := range pids {
+		p, err := readProcess(pid)
+		if IsShortage(err) {
+			return nil, err
+		}
+		if err == nil { // otherwise it has gone, or is hidden from us
+			processes = append(processes, p)
+		}
+	}
+	return processes, nil
+}
+
+func readProcess(pid int) (processInfo, error) {
+	s, err := parseStat(pid)
+	return s.processInfo, err
+}
+
+// programName returns the process's argv[0], or "" if that cannot be read.
+func programName(pid int) string {
+	args, _ := readProcFile(pid, "cmdline", make([]byte, 256))
+	return unix.ByteSliceToString(args)
+}
+
+// members yields the processes of a group.
+func members(group int) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		pids, _ := listPids()
+		for _, pid := range pids {
+			if its, err := syscall.Getpgid(pid); err == nil && its == group && !yield(pid) {
+				return
+			}
+		}
+	}
+}
+
+// A stat is part of proc_pid_stat(5).
+type stat struct {
+	processInfo
+	state    byte
+	diverted uint64 // a bit for each signal that is blocked, ignored or caught
+}
+
+// readStat returns the zero stat if the process's cannot be read.
+func readStat(pid int) stat {
+	if !procIsOurs() {
+		return stat{}
+	}
+	s, _ := parseStat(pid)
+	return s
+}
+
+func parseStat(pid int) (stat, error) {
+	text, err := readProcFile(pid, "stat", make([]byte, 1024))
+	if err != nil {
+		return stat{}, err
+	}
+	// The name is in parentheses, and may itself hold any character.
+	nameStart, nameEnd := bytes.IndexByte(text, '(')+1, bytes.LastIndexByte(text, ')')
+	fields := bytes.Fields(text[nameEnd+1:])
+	const state, parent, group, threads, started, blocked, ignored, caught = 0, 1, 2, 17, 19, 29, 30, 31
+	if nameEnd < nameStart || len(fields) <= caught {
+		return stat{}, syscall.ESRCH
+	}
+	number := func(i int) uint64 {
+		n, _ := strconv.ParseUint(string(fields[i]), 10, 64)
+		return n
+	}
+	s := stat{state: fields[state][0], diverted: number(blocked) | number(ignored) | number(caught)}
+	s.processInfo = processInfo{
+		pid: pid, parent: int(number(parent)), group: int(number(group)),
+		started:    int64(number(started)),
+		name:       string(text[nameStart:nameEnd]),
+		stopped:    s.state == 'T',
+		blocksTerm: number(blocked)&(1<<(syscall.SIGTERM-1)) != 0,
+		// A process whose first thread has ended is shown as a zombie too.
+		zombie: s.state == 'X' || s.state == 'Z' && number(threads) <= 1,
+	}
+	return s, nil
+}
+
+// readProcFile reads the start of a file into buf, in half the system calls
+// that os.ReadFile makes.
+func readProcFile(pid int, name string, buf []byte) ([]byte, error) {
+	fd, err := unix.Open("/proc/"+strconv.Itoa(pid)+"/"+name, unix.O_RDONLY|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return nil, err
+	}
+	defer unix.Close(fd)
+	n, err := unix.Read(fd, buf)
+	if err != nil {
+		return nil, err
+	}
+	return buf[:n], nil
+}

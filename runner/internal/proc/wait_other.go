@@ -1,0 +1,9 @@
+//go:build !linux || portable
+
+package proc
+
+// waitBriefly leaves all waiting to the reaper: there is no pidfd here.
+func (*Process) waitBriefly() {}
+
+// changedChild cannot tell: that needs waitid, which Go has only on Linux.
+func changedChild() (pid int, known bool) { return 0, false }
