@@ -21,6 +21,7 @@ type child struct {
 	umask, nice *int
 	limits      []childLimit
 	newSession  bool
+	group       int // the group to join, or 0 for a new one
 	ttyFD       int
 	termOnDeath *deathSignal
 	parent      int
@@ -103,8 +104,8 @@ func (c *child) setUpAndExec() syscall.Errno {
 		return errno
 	}
 	resetSignals()
-	pid, _ := rawCall(unix.SYS_GETPID, 0, 0, 0, 0)
-	if errno := c.dieWithParent(pid); errno != 0 {
+	group, _ := rawCall(unix.SYS_GETPGID, 0, 0, 0, 0)
+	if errno := c.dieWithParent(group); errno != 0 {
 		return errno
 	}
 	if *c.dir != 0 {
@@ -113,8 +114,8 @@ func (c *child) setUpAndExec() syscall.Errno {
 		}
 	}
 	if c.ttyFD != noTTY {
-		group := int32(pid)
-		if _, errno := rawCall(unix.SYS_IOCTL, uintptr(c.ttyFD), unix.TIOCSPGRP, uintptr(unsafe.Pointer(&group)), 0); errno != 0 {
+		id := int32(group)
+		if _, errno := rawCall(unix.SYS_IOCTL, uintptr(c.ttyFD), unix.TIOCSPGRP, uintptr(unsafe.Pointer(&id)), 0); errno != 0 {
 			return errno
 		}
 	}
@@ -133,7 +134,7 @@ func (c *child) leaveGroup() (errno syscall.Errno) {
 	if c.newSession {
 		_, errno = rawCall(unix.SYS_SETSID, 0, 0, 0, 0)
 	} else {
-		_, errno = rawCall(unix.SYS_SETPGID, 0, 0, 0, 0)
+		_, errno = rawCall(unix.SYS_SETPGID, 0, uintptr(c.group), 0, 0)
 	}
 	return errno
 }
@@ -166,10 +167,10 @@ func resetSignals() {
 //
 //go:nosplit
 //go:norace
-func (c *child) dieWithParent(pid uintptr) syscall.Errno {
+func (c *child) dieWithParent(group uintptr) syscall.Errno {
 	if d := c.termOnDeath; d != nil {
-		_, _ = rawCall(unix.SYS_FCNTL, uintptr(d.ends[0]), unix.F_SETOWN, -pid, 0)
-		_, _ = rawCall(unix.SYS_FCNTL, uintptr(d.ends[1]), unix.F_SETOWN, -pid, 0)
+		_, _ = rawCall(unix.SYS_FCNTL, uintptr(d.ends[0]), unix.F_SETOWN, -group, 0)
+		_, _ = rawCall(unix.SYS_FCNTL, uintptr(d.ends[1]), unix.F_SETOWN, -group, 0)
 		return 0
 	}
 	_, _ = rawCall(unix.SYS_PRCTL, unix.PR_SET_PDEATHSIG, uintptr(syscall.SIGTERM), 0, 0)

@@ -5,6 +5,7 @@
 package proc
 
 import (
+	"cmp"
 	"errors"
 	"sync"
 	"syscall"
@@ -49,9 +50,10 @@ type Exit struct {
 	Typed syscall.Signal
 }
 
-// Process is a started subprocess, the leader of its group.
+// Process is a started subprocess.
 type Process struct {
 	pid            int
+	group          int // pid, unless startWithTerminal has set a group to join
 	terminal       Terminal
 	grace          time.Duration
 	denied         func()
@@ -87,7 +89,11 @@ func Start(s *Spec) (*Process, error) {
 	defer forkMu.Unlock()
 	reserveThreads()
 	p.termOnDeath = newDeathSignal(syscall.SIGTERM)
-	err := p.startWithTerminal(func(ttyFD int) error { return p.exec(s, ttyFD) })
+	err := p.startWithTerminal(func(ttyFD int) error {
+		err := p.exec(s, ttyFD)
+		p.group = cmp.Or(p.group, p.pid)
+		return err
+	})
 	if err != nil {
 		p.termOnDeath.release()
 		return nil, err
@@ -113,7 +119,7 @@ func shellArgs(script string, args []string) []string {
 	return append([]string{"sh", "--", script}, args[1:]...)
 }
 
-// Pid returns the process's id, which is also its group's.
+// Pid returns the process's id.
 func (p *Process) Pid() int { return p.pid }
 
 // Wait returns when the process has ended and, if it was being stopped, when
@@ -178,7 +184,7 @@ func (p *Process) signal(sig syscall.Signal) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if !p.gone {
-		_ = syscall.Kill(-p.pid, sig)
+		_ = syscall.Kill(-p.group, sig)
 	}
 }
 
@@ -195,6 +201,6 @@ func (p *Process) pause(sig syscall.Signal) {
 func (p *Process) continueOnDeath() {
 	if p.contOnDeath == nil && !p.gone {
 		p.contOnDeath = newDeathSignal(syscall.SIGCONT)
-		p.contOnDeath.setGroup(p.pid)
+		p.contOnDeath.setGroup(p.group)
 	}
 }

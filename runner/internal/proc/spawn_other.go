@@ -3,6 +3,7 @@
 package proc
 
 import (
+	"cmp"
 	"io"
 	"os"
 	"strconv"
@@ -13,7 +14,7 @@ import (
 
 // spawn forks and executes s.Path. It needs forkMu.
 func (p *Process) spawn(s *Spec, ttyFD int) (err error) {
-	sys := &syscall.SysProcAttr{Setpgid: s.Terminal != Never, Setsid: s.Terminal == Never}
+	sys := &syscall.SysProcAttr{Setpgid: s.Terminal != Never, Pgid: p.group, Setsid: s.Terminal == Never}
 	if ttyFD != noTTY {
 		sys.Foreground, sys.Ctty = true, ttyFD
 	}
@@ -27,14 +28,12 @@ func (p *Process) spawn(s *Spec, ttyFD int) (err error) {
 	if err != nil {
 		return err
 	}
-	p.termOnDeath.setGroup(p.pid)
-	p.diedBeforeExec = beforeExec(p.pid)
+	group := cmp.Or(p.group, p.pid)
+	p.termOnDeath.setGroup(group)
+	// A parent may set a child's group only until the exec.
+	p.diedBeforeExec = syscall.Setpgid(p.pid, group) == nil
 	return nil
 }
-
-// beforeExec reports whether a child has not reached its program. A parent may
-// set a child's group only until the exec.
-func beforeExec(pid int) bool { return syscall.Setpgid(pid, pid) == nil }
 
 // forkAndExit starts a child that ends at once. It needs forkMu.
 func forkAndExit() (pid int, err error) { return startShell(":", nil) }

@@ -20,8 +20,9 @@ const (
 )
 
 // Stop sends sig to the process's group and to its descendants outside it.
-// Whatever is alive when the grace period after the first signal is over gets
-// SIGKILL. Stop does nothing to a process that has ended by itself.
+// Those that outlive the process get SIGTERM, and whatever is alive when the grace
+// period after the first signal is over gets SIGKILL. Stop does nothing to a
+// process that has ended by itself.
 //
 // Stop only suspends the group, so that nothing forks or is orphaned while the
 // descendants are noted. The signal follows shortly, and before Wait returns.
@@ -40,7 +41,7 @@ func (p *Process) Stop(sig syscall.Signal) {
 // beginStop takes the descendants that are known so far, if any. It needs p.mu.
 func (p *Process) beginStop(known *tree) {
 	if known == nil {
-		known = newTree(p.pid)
+		known = newTree(p.pid, p.group)
 	}
 	p.stop = &stop{process: p, tree: known, done: make(chan struct{})}
 	stopper.add(p.stop)
@@ -53,7 +54,7 @@ func (p *Process) requestSignal(sig syscall.Signal) {
 	}
 	if !p.reaped {
 		p.continueOnDeath()
-		_ = syscall.Kill(-p.pid, syscall.SIGSTOP)
+		_ = syscall.Kill(-p.group, syscall.SIGSTOP)
 	}
 	p.stop.requested = append(p.stop.requested, sig)
 	stopper.wake()
@@ -67,14 +68,15 @@ type stop struct {
 	survivors error // may be read once done is closed
 
 	// The rest belongs to the stopper.
-	tree     *tree
-	signals  []syscall.Signal // taken from requested, and not yet sent
-	reaped   bool             // as of before the table was read
-	rereads  int
-	resumes  int
-	resumed  bool      // the tree is to be suspended again
-	killAt   time.Time // zero before the first signal
-	giveUpAt time.Time // zero before SIGKILL
+	tree       *tree
+	signals    []syscall.Signal // taken from requested, and not yet sent
+	reaped     bool             // as of before the table was read
+	terminated bool             // SIGTERM has been among the signals
+	rereads    int
+	resumes    int
+	resumed    bool      // the tree is to be suspended again
+	killAt     time.Time // zero before the first signal
+	giveUpAt   time.Time // zero before SIGKILL
 }
 
 func (s *stop) isDone() bool {
@@ -105,6 +107,12 @@ func (s *stop) takeRequests(now time.Time) {
 	s.signals = append(s.signals, s.requested...)
 	s.requested = nil
 	s.reaped = p.reaped
+	// A shell has its background commands ignore SIGINT and SIGQUIT.
+	s.terminated = s.terminated || slices.Contains(s.signals, syscall.SIGTERM)
+	if s.reaped && !s.terminated {
+		s.terminated = true
+		s.signals = append(s.signals, syscall.SIGTERM)
+	}
 }
 
 // advance does what is due, and returns how soon it wants to be called again if

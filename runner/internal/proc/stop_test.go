@@ -56,7 +56,7 @@ func TestStopAfterTheEndDoesNothing(t *testing.T) {
 const leaderPid, childPid, otherPid = 1 << 30, 1<<30 + 1, 1<<30 + 2
 
 func TestTreeIsNotMisledByAReusedPid(t *testing.T) {
-	tree := newTree(leaderPid)
+	tree := newTree(leaderPid, leaderPid)
 	tree.update(newTable([]processInfo{
 		{pid: leaderPid, group: leaderPid, started: 1},
 		{pid: childPid, parent: leaderPid, group: childPid, started: 2},
@@ -75,7 +75,7 @@ func TestTreeIsNotMisledByAReusedPid(t *testing.T) {
 }
 
 func TestTreeDoesNotTakeAGroupThatHoldsOthers(t *testing.T) {
-	tree := newTree(leaderPid)
+	tree := newTree(leaderPid, leaderPid)
 	tree.update(newTable([]processInfo{
 		{pid: leaderPid, group: leaderPid},
 		{pid: childPid, parent: leaderPid, group: childPid},

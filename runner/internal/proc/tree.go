@@ -17,7 +17,8 @@ const keeperName = "every: keeper"
 // of that group's members. A process that has been noted stays in the tree even
 // if it loses its parent.
 type tree struct {
-	leader int
+	leader int // the run's own process
+	group  int // and its group
 	// members are the processes in the latest table, parents first.
 	members []processInfo
 	// groups are the run's own and those that hold only members, in the order in
@@ -25,9 +26,11 @@ type tree struct {
 	groups []int
 }
 
-func newTree(leader int) *tree { return &tree{leader: leader, groups: []int{leader}} }
+func newTree(leader, group int) *tree {
+	return &tree{leader: leader, group: group, groups: []int{group}}
+}
 
-func (t *tree) isOutsider(p processInfo) bool { return p.group != t.leader }
+func (t *tree) isOutsider(p processInfo) bool { return p.group != t.group }
 
 func (t *tree) hasOutsiders() bool { return slices.ContainsFunc(t.members, t.isOutsider) }
 
@@ -69,8 +72,11 @@ func (t *tree) update(table *table, leaderReaped bool) (grew bool) {
 	// A group's id is free for a new process only once the group has emptied.
 	t.groups = slices.DeleteFunc(t.groups, func(group int) bool {
 		_, exists := table.byPid[group]
-		_, isOurs := noted[group]
-		return exists && !isOurs || group != t.leader && len(table.byGroup[group]) == 0
+		if group == t.group {
+			return exists && leaderReaped && group == t.leader
+		}
+		_, isNoted := noted[group]
+		return exists && !isNoted || len(table.byGroup[group]) == 0
 	})
 	for _, group := range t.groups {
 		roots = append(roots, table.byGroup[group]...)
@@ -196,7 +202,7 @@ func (p *Process) trackAfter(pause time.Duration) {
 		if p.isReaped() {
 			return
 		}
-		latest := newTree(p.pid)
+		latest := newTree(p.pid, p.group)
 		table, _ := readTable()
 		latest.update(table, false)
 		// If the leader has just ended, the table may show its children as orphans.
