@@ -25,15 +25,15 @@ const (
 
 var labels = [measures]string{"schedule, ns", "cancel, ns", "schedule and run, ns", "run a backlog, ns", "bytes"}
 
-// A contender keeps the best figures of its rounds with n tasks.
-type contender struct {
+// An entry keeps the best figures of its rounds with n tasks.
+type entry struct {
 	name  string
 	n     int
 	round func(n, repeats int) (score, error)
 	best  score
 }
 
-func (c *contender) play() error {
+func (c *entry) runRound() error {
 	s, err := c.round(c.n, max(1, million/10/c.n))
 	if err != nil {
 		return fmt.Errorf("%s: %w", c.name, err)
@@ -59,14 +59,15 @@ func bench(out io.Writer, rounds int) (err error) {
 	if rounds < 1 {
 		return fmt.Errorf("-rounds %d is less than 1", rounds)
 	}
-	var sizes []*contender
+	var sizes []*entry
 	for n := 1000; n <= million; n *= 10 {
-		sizes = append(sizes, &contender{name: "queue", n: n, round: queueRound})
+		sizes = append(sizes, &entry{name: "queue", n: n, round: queueRound})
 	}
-	java := &contender{name: "java", n: million}
-	timers := &contender{name: "time.AfterFunc", n: million, round: afterFuncRound}
-	all := append([]*contender{timers}, sizes...)
-	switch vm, startErr := startJava(); {
+	java := &entry{name: "java", n: million}
+	timers := &entry{name: "time.AfterFunc", n: million, round: afterFuncRound}
+	all := append([]*entry{timers}, sizes...)
+	vm, startErr := startJava()
+	switch {
 	case errors.Is(startErr, exec.ErrNotFound):
 		fmt.Fprintln(out, "java was not found, so its figures are missing")
 	case startErr != nil:
@@ -78,7 +79,7 @@ func bench(out io.Writer, rounds int) (err error) {
 	}
 	for range rounds {
 		for _, c := range all {
-			if err := c.play(); err != nil {
+			if err := c.runRound(); err != nil {
 				return err
 			}
 		}
@@ -117,7 +118,7 @@ func beside(ours, peer int64) string {
 	return fmt.Sprintf("%d\t%.2fx", peer, float64(ours)/float64(peer))
 }
 
-func growth(w io.Writer, sizes []*contender) {
+func growth(w io.Writer, sizes []*entry) {
 	// The time to schedule and run is left out: that queue never grows to n.
 	shown := []int{schedule, cancel, drain}
 	fmt.Fprint(w, "tasks")
