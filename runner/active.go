@@ -17,10 +17,11 @@ import (
 // task the leader; a task whose run has ended becomes the leader if there is
 // none, and otherwise ends. Without overlap there is only ever one.
 type activeJob struct {
-	runner    *Runner
-	job       *Job
-	command   commandCache
-	processes sync.WaitGroup // runs and hooks that are alive
+	runner     *Runner
+	job        *Job
+	command    commandCache
+	background background
+	processes  sync.WaitGroup // runs and hooks that are alive
 
 	observerMu sync.Mutex // held during a call to observer; taken before mu
 	observer   Observer

@@ -101,7 +101,7 @@ func (j *activeJob) run(ctx context.Context, a *attempt, out Output) report {
 	var p process
 	start := func() (err error) {
 		spec.Env = withSettings(withRun(j.command.environment(), &a.Run, j.failures()), out.Env)
-		streams = wiring{null: j.runner.null}
+		streams = wiring{null: j.runner.null, background: &j.background}
 		spec.Files = streams.forRun(j.job, out, seen)
 		p, err = j.startProcess(a, &streams, func() (process, error) { return j.command.start(spec, j.runner.launch) })
 		if err != nil {

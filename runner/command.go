@@ -71,8 +71,15 @@ func (e *StartError) Status() int {
 // Check returns a [*StartError] if the program cannot be found or run. What a
 // shell would run is not looked into.
 func (c *Command) Check() error {
-	_, _, err := c.resolve(c.environment())
+	_, _, err := c.Resolve()
 	return err
+}
+
+// Resolve returns the file that a run would execute now, and its arguments from
+// the program's name on. A file that is not absolute is relative to Dir. The error
+// is that of [Command.Check].
+func (c *Command) Resolve() (file string, args []string, err error) {
+	return c.resolve(c.environment())
 }
 
 func (c *Command) environment() []string {

@@ -90,6 +90,7 @@ func (j *activeJob) finish() {
 	outcome.Missed = j.missed
 	j.mu.Unlock()
 
+	j.background.stop()
 	j.notify(func(o Observer) { o.Ended(outcome) })
 
 	j.mu.Lock()

@@ -32,6 +32,7 @@ func (j *activeJob) announce(ctx context.Context, a *attempt) (Output, error) {
 	}
 	defer j.observerMu.Unlock()
 	j.update(func() { a.announced = true })
+	j.background.stop()
 	out, err := j.observer.Starting(a.Run)
 	j.update(func() { j.answered(a, err) })
 	return out, err

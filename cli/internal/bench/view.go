@@ -18,10 +18,10 @@ func viewTrials() []trial {
 	every := commandLine{"every", "watch", "-p", "-n", "0.2", "-d", "-c", listing}
 	watch := commandLine{"watch", "-p", "-n", "0.2", "-d", "-c", listing}
 	hwatch := commandLine{"hwatch", "--precise", "-n", "0.2", "--differences=watch", "-c", listing}
-	filtered := commandLine{"every", "0.2", "--header", "1", "--diff=unified", listing}
+	filtered := commandLine{"every", "0.2", "--no-pty", "--header", "1", "--diff=unified", listing}
 	return []trial{
 		viewTrial("view of 10000 lines", 10_000, "", withOld(every, watch, hwatch)...),
-		viewTrial("view with header, filter and unified diff", 10_000, "&node-1\r", filtered, hwatch),
+		viewTrial("view with header, filter and unified diff", 10_000, "&restarts\r", filtered, hwatch),
 		viewTrial("view of 100000 lines", 100_000, "", withOld(every)...),
 		{
 			name:     "view, idle",
