@@ -2,10 +2,6 @@ package spool
 
 import (
 	"cmp"
-	"os"
-	"path/filepath"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/every/every/cli/internal/flags"
@@ -16,88 +12,59 @@ import (
 
 // unstored are the options that a record holds the result of, so that no later
 // reading of them can differ, and those that only concern the submitter.
-var unstored = []string{"after", "at", "for", "until", "tz", "name", "detach", "workers", "history",
-	"shutdown", "keep-delayed", "keep-periodic", "shutdown-timeout"}
+var unstored = []string{
+	"after", "at", "for", "until", "tz", "name", "detach", "replace", "file", "no-prefix", "workers", "history",
+	"shutdown", "keep-delayed", "keep-periodic", "shutdown-timeout",
+}
 
 // NewRecord returns the record of a job that was defined as of now. The caller
 // adds the folder and the umask.
 func NewRecord(d *job.Definition, now time.Time) *Record {
-	r := &Record{
-		Version: Version, State: Pending, Name: Text(d.Name), Words: convert[Text](d.Command.Words),
-		Options: []Option{}, Zone: Text(d.Schedule.Zone.String()), Deadline: d.Rules.Until, Limit: d.Rules.Count,
+	r := new(Record)
+	r.Request = Request{
+		Name: Text(d.Name), Words: convert[Text](d.Command.Words), Options: []Option{},
+		Zone: Text(d.Schedule.Zone.String()), Deadline: d.Deadline(now), Limit: d.MostRuns(),
 	}
 	for _, setting := range d.Settings.Without(unstored...) {
 		r.Options = append(r.Options, Option{setting.Name, Text(setting.Value)})
 	}
-	if d.Schedule.Kind == runner.Once {
-		r.Limit = 1
-	}
-	if span := d.Rules.For; span != nil && (r.Deadline.IsZero() || now.Add(*span).Before(r.Deadline)) {
-		r.Deadline = now.Add(*span)
-	}
-	r.Due = d.FirstDue(now)
-	r.Progress.Next = r.Due
+	due := d.FirstDue(now)
+	r.Status = Status{State: Pending, Due: due, Progress: Progress{Next: due}}
 	return r
 }
 
 // Definition returns the job that r stores, starting at its next due time.
 func (s *Spool) Definition(r *Record) (*job.Definition, error) {
-	var settings flags.Settings
-	for _, option := range r.Options {
-		settings = append(settings, flags.Setting{Name: option.Name, Value: string(option.Value)})
+	settings := make(flags.Settings, len(r.Options))
+	for i, option := range r.Options {
+		settings[i] = flags.Setting{Name: option.Name, Value: string(option.Value)}
 	}
-	options, err := job.Parse(settings, s.program(r))
+	words := convert[string](r.Words)
+	if r.Script {
+		words = []string{"/bin/sh", s.JobFolder(r.ID).Path(scriptFile)}
+	}
+	options, err := job.Parse(settings, words)
 	if err != nil {
 		return nil, err
 	}
 	now := time.Now()
-	return options.Define(job.Context{
+	context := job.Context{
 		Now: now, Zone: r.Location, Start: cmp.Or(r.Progress.Next, now), Deadline: r.Deadline,
 		Name: string(r.Name), Dir: string(r.Dir), Umask: new(r.Umask),
-	})
+	}
+	if r.Source != nil {
+		context.Source = job.Source{File: string(r.Source.File), Line: r.Source.Line, Key: r.Source.Key}
+	}
+	return options.Define(context)
 }
 
-// program returns the words to run. As with at(1), each queue after a is nicer.
-func (s *Spool) program(r *Record) []string {
-	words := convert[string](r.Words)
-	if r.Script {
-		words = []string{"/bin/sh", filepath.Join(s.path, jobDir(r.ID), scriptFile)}
-	}
-	queue := strings.ToLower(cmp.Or(r.Queue, "a"))[0]
-	if queue <= 'a' {
-		return words
-	}
-	for _, nice := range []string{"/usr/bin/nice", "/bin/nice"} {
-		if _, err := os.Stat(nice); err == nil {
-			if len(words) == 1 && !namesFile(words[0], string(r.Dir)) {
-				words = []string{"/bin/sh", "-c", words[0]}
-			}
-			return append([]string{nice, "-n", strconv.Itoa(min(2*int(queue-'a'), 19))}, words...)
-		}
-	}
-	return words
-}
-
-// namesFile reports whether a word is a path from dir, and not a shell line.
-func namesFile(word, dir string) bool {
-	path := word
-	if !filepath.IsAbs(word) {
-		path = filepath.Join(dir, word)
-	}
-	_, err := os.Stat(path)
-	return err == nil && strings.Contains(word, "/")
-}
-
-// Command returns the job's command as it was given. A script is one word.
-func (s *Spool) Command(r *Record) ([]string, error) {
-	if !r.Script {
-		return convert[string](r.Words), nil
-	}
-	script, err := s.root.ReadFile(jobDir(r.ID) + "/" + scriptFile)
-	if err != nil {
-		return nil, s.damaged(r.ID, scriptFile, cause(err))
-	}
-	return []string{strings.TrimSuffix(string(script), "\n")}, nil
+// Job returns a runner's job that carries on from r. d is its [Spool.Definition].
+func (r *Record) Job(d *job.Definition) *runner.Job {
+	j := d.Job()
+	j.ID = r.ID
+	j.Terminal = runner.TerminalNever
+	j.Progress = runner.Progress(r.Progress)
+	return j
 }
 
 // Location returns the job's zone.

@@ -1,26 +1,22 @@
 package spool
 
 import (
-	"encoding/json"
-	"errors"
 	"fmt"
 	"slices"
 	"time"
-	"unicode/utf8"
 
 	"github.com/every/every/runner"
 )
 
-// Version is the newest format that this release reads, and the one it writes.
-// It must go up with anything that an older keeper would misread or drop: a new
-// field, a new state, or a new option that a detached job can have.
-const Version = 1
-
 // A Record is one job: what was asked for, and how far it has got.
 type Record struct {
-	Version int `json:"version"`
-	ID      int `json:"-"`
+	ID int `json:"-"`
+	Status
+	Request
+}
 
+// A Request is the part of a record that its submitter gave.
+type Request struct {
 	Name    Text     `json:"name"`
 	Options []Option `json:"options"`
 	// Words is the command, unless Script says that the job has a script.
@@ -34,18 +30,47 @@ type Record struct {
 	Deadline   time.Time `json:"deadline,omitzero"`
 	// Limit is the most runs that the job may have, or 0 for any number.
 	Limit int `json:"limit,omitempty"`
-	// Queue and Mail are those of every at.
+	// Queue, Mail and Batch are those of every at.
 	Queue string `json:"queue,omitempty"`
 	Mail  *Mail  `json:"mail,omitempty"`
+	Batch *Batch `json:"batch,omitempty"`
+	// Source is nil unless the job is a line of a file.
+	Source *Source `json:"source,omitempty"`
+}
 
-	State State `json:"state"`
-	// Cancelling asks the keeper to stop a job that is running.
+// A Status is the part of a record that changes.
+type Status struct {
+	// Version is the record's format. Writing a record sets it.
+	Version int   `json:"version"`
+	State   State `json:"state"`
+
+	// Cancelling asks the keeper to stop the runs in progress, and cancel the job.
 	Cancelling bool `json:"cancelling,omitempty"`
+	// Retired says that the job's line has left its file. The job is cancelled once
+	// the runs in progress have ended.
+	Retired bool `json:"retired,omitempty"`
+	// Paused holds back every run but the one that is Requested.
+	Paused bool `json:"-"`
+	// Resumed says that a pause has ended, and that the keeper has yet to give up the
+	// due times that passed.
+	Resumed bool `json:"resumed,omitempty"`
+	// Requested is the number of the latest run that was asked for out of turn.
+	Requested int `json:"requested,omitempty"`
+	// After lists the jobs that must finish before the first run.
+	After []int `json:"after,omitempty"`
+
 	// Due is when the next run is expected, or zero if that is not known.
 	Due time.Time `json:"due,omitzero"`
 	// Started is when the latest run began.
 	Started  time.Time `json:"started,omitzero"`
 	Progress Progress  `json:"progress"`
+	// Last is zero in a record that an earlier release wrote: see [Record.LastRun].
+	Last LastRun `json:"last,omitzero"`
+	// FirstFailure is the lowest-numbered run that has failed, under --fail-if-any.
+	FirstFailure Failure `json:"first_failure,omitzero"`
+	// OutputCut says that an output which --max-output had cut was logged as if whole.
+	OutputCut bool `json:"output_cut,omitempty"`
+
 	// Exit is the status of a job that has finished.
 	Exit int `json:"exit,omitempty"`
 	// Reason says why it finished, if its status does not.
@@ -66,6 +91,20 @@ type Mail struct {
 	To       Text `json:"to"`
 }
 
+// Batch holds a job back until the one-minute load is under Load.
+type Batch struct {
+	Load float64 `json:"load"`
+}
+
+// A Source is a line of a job file.
+type Source struct {
+	// File is an absolute path.
+	File Text `json:"file"`
+	Line int  `json:"line"`
+	// Key is the same for two lines that mean the same job.
+	Key string `json:"key"`
+}
+
 // Progress is [runner.Progress] as it is stored.
 type Progress struct {
 	Runs        int       `json:"runs"`
@@ -77,13 +116,30 @@ type Progress struct {
 	LastOutput  uint64    `json:"last_output,omitempty,string"`
 }
 
+// A LastRun is the highest-numbered run that has ended.
+type LastRun struct {
+	Number  int       `json:"run"`
+	Exit    int       `json:"exit,omitempty"`
+	Started time.Time `json:"started,omitzero"`
+	// Stopped says that a cancel, a signal, a deadline or a goal cut it short.
+	Stopped bool `json:"stopped,omitempty"`
+}
+
+// A Failure is a run that failed.
+type Failure struct {
+	Number int `json:"run"`
+	Exit   int `json:"exit"`
+}
+
 // A State is where a job is in its life.
 type State string
 
-// The states. All but the first two are final.
+// The states. All but the first three are final.
 const (
-	Pending   State = "pending"
-	Running   State = "running"
+	Pending State = "pending"
+	Running State = "running"
+	// Paused is never stored: it is how a pending job is shown during a pause.
+	Paused    State = "paused"
 	Done      State = "done"
 	Failed    State = "failed"
 	Cancelled State = "cancelled"
@@ -92,94 +148,71 @@ const (
 )
 
 // Finished reports whether the job will never run again.
-func (r *Record) Finished() bool { return r.State != Pending && r.State != Running }
+func (r *Record) Finished() bool {
+	return r.State != Pending && r.State != Running && r.State != Paused
+}
 
 // Spent reports whether the job's last run has started.
 func (r *Record) Spent() bool { return r.Limit > 0 && r.Progress.Runs >= r.Limit }
 
+// HasOption reports whether the job was given the option of that long name.
+func (r *Record) HasOption(name string) bool {
+	return slices.ContainsFunc(r.Options, func(option Option) bool { return option.Name == name })
+}
+
+// LastRun returns the highest-numbered run that has ended, if any has. For a run
+// that an earlier release made, Started may be zero.
+func (r *Record) LastRun() (last LastRun, ok bool) {
+	switch {
+	case r.Last.Number > 0:
+		last = r.Last
+	case r.State != Running:
+		last = LastRun{Number: r.Progress.Runs, Exit: r.Progress.Exit, Started: r.Started}
+	case !r.HasOption("overlap"):
+		last = LastRun{Number: r.Progress.Runs - 1, Exit: r.Progress.Exit}
+	}
+	return last, last.Number > 0
+}
+
 // Finish puts the job in a final state.
 func (r *Record) Finish(state State, exit int, reason string) {
-	r.State, r.Exit, r.Reason = state, exit, Text(reason)
-	r.Cancelling, r.Due = false, time.Time{}
+	r.State = state
+	r.Exit = exit
+	r.Reason = Text(reason)
+	r.Due = time.Time{}
+	r.Cancelling, r.Paused, r.Resumed = false, false, false
+	r.Requested = 0
+	r.After = nil
 }
+
+// Cancel finishes the job as cancelled.
+func (r *Record) Cancel() { r.Finish(Cancelled, runner.StatusError, "") }
 
 // Recover deals with a run whose keeper has died. It counts, and is not repeated.
 func (r *Record) Recover() {
 	if r.State != Running {
 		return
 	}
-	r.Progress.Exit = runner.StatusError
+	if r.Last.Number < r.Progress.Runs {
+		r.Progress.Exit = runner.StatusError
+		r.Last = LastRun{Number: r.Progress.Runs, Exit: runner.StatusError, Started: r.Started}
+		r.NoteFailure(Failure{r.Last.Number, r.Last.Exit})
+	}
 	switch {
-	case r.Cancelling:
-		r.Finish(Cancelled, runner.StatusError, "")
+	case r.Cancelling, r.Retired:
+		r.Cancel()
 	case r.Spent():
 		r.Finish(Lost, runner.StatusError, fmt.Sprintf("its keeper died during run %d, which may or may not have done its work", r.Progress.Runs))
 	default:
-		r.State, r.Due = Pending, r.Progress.Next
+		r.State = Pending
+		r.Due = r.Progress.Next
 	}
 }
 
-func (r *Record) encode() ([]byte, error) {
-	stored := *r
-	for _, t := range []*time.Time{&stored.Deadline, &stored.Due, &stored.Started, &stored.Progress.Next} {
-		*t = t.UTC()
+// NoteFailure keeps FirstFailure up to date, if the job needs it.
+func (r *Record) NoteFailure(failure Failure) {
+	first := r.FirstFailure.Number == 0 || failure.Number < r.FirstFailure.Number
+	if first && r.HasOption("fail-if-any") {
+		r.FirstFailure = failure
 	}
-	data, err := json.Marshal(&stored)
-	return append(data, '\n'), err
-}
-
-// decode sets the record's Version, if data has one, even when it fails.
-func (r *Record) decode(data []byte) error {
-	if err := json.Unmarshal(data, r); err != nil {
-		var head struct{ Version int }
-		_ = json.Unmarshal(data, &head)
-		r.Version = head.Version
-		return err
-	}
-	switch {
-	case r.Version < 1:
-		return errors.New("it has no version")
-	case !slices.Contains([]State{Pending, Running, Done, Failed, Cancelled, Missed, Lost}, r.State):
-		return fmt.Errorf("unknown state %q", r.State)
-	case r.Script == (len(r.Words) > 0), r.Dir == "":
-		return errors.New("it needs a folder, and either words or a script")
-	case !r.Finished() && r.Progress.Next.IsZero():
-		return errors.New("it has no due time")
-	}
-	return nil
-}
-
-// Text is any bytes. In JSON it is a string if it is UTF-8, and otherwise
-// {"base64": "..."}.
-type Text string
-
-type rawText struct {
-	Base64 []byte `json:"base64"`
-}
-
-// MarshalJSON implements [json.Marshaler].
-func (t Text) MarshalJSON() ([]byte, error) {
-	if utf8.ValidString(string(t)) {
-		return json.Marshal(string(t))
-	}
-	return json.Marshal(rawText{[]byte(t)})
-}
-
-// UnmarshalJSON implements [json.Unmarshaler].
-func (t *Text) UnmarshalJSON(data []byte) error {
-	if data[0] == '"' {
-		return json.Unmarshal(data, (*string)(t))
-	}
-	var raw rawText
-	err := json.Unmarshal(data, &raw)
-	*t = Text(raw.Base64)
-	return err
-}
-
-func convert[To, From ~string](from []From) []To {
-	to := make([]To, len(from))
-	for i, text := range from {
-		to[i] = To(text)
-	}
-	return to
 }

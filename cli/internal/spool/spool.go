@@ -1,5 +1,5 @@
-// Package spool is detached jobs on disk. The files are the truth: the keeper
-// only acts on them, and any process may die at any moment.
+// Package spool stores the records of detached jobs. The files are the truth: the
+// keeper only acts on them, and any process may die at any moment.
 //
 // docs/detached.md describes the layout, which later releases must go on reading.
 package spool
@@ -10,38 +10,33 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strconv"
-	"syscall"
+	"sync"
+	"sync/atomic"
 
+	"github.com/every/every/cli/internal/folder"
 	"github.com/every/every/cli/internal/problem"
 )
 
 // Names in the state folder.
 const (
 	lastIDFile = "last-id"
-	keeperLock = "keeper.lock"
-	keeperFIFO = "keeper.fifo"
-	keeperLog  = "keeper.log"
 	jobsDir    = "jobs"
-	arriving   = jobsDir + "/.new"
 )
-
-// departing goes before the id of a job that is being deleted.
-const departing = ".old."
 
 // Names in a job's folder.
 const (
 	recordFile  = "job.json"
 	environFile = "environ"
 	scriptFile  = "script"
+	limitsFile  = "limits.json"
 )
 
 // A Spool is an open state folder. It stays with that folder, even if another
 // takes its name. Its methods are safe for concurrent use.
 type Spool struct {
-	path string
-	root *os.Root
+	path       string
+	root, jobs folder.Folder
 }
 
 // Path returns the state folder that the environment selects.
@@ -62,11 +57,11 @@ func Path() (string, error) {
 // Open opens the state folder at path, and changes nothing in it. If there is
 // none, the error is an [fs.ErrNotExist].
 func Open(path string) (*Spool, error) {
-	root, err := os.OpenRoot(path)
+	root, err := folder.Open(path)
 	if err != nil {
-		return nil, fmt.Errorf("cannot open the state folder %q: %w", path, cause(err))
+		return nil, fmt.Errorf("cannot open the state folder %q: %w", path, err)
 	}
-	s := &Spool{path, root}
+	s := &Spool{path, root, root.Sub(jobsDir)}
 	for _, dir := range []string{".", jobsDir} {
 		if err := s.checkPrivate(dir); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			root.Close()
@@ -78,30 +73,10 @@ func Open(path string) (*Spool, error) {
 
 // Create is [Open], but makes the folder if there is none.
 func Create(path string) (*Spool, error) {
-	if err := makeFolder(path); err != nil {
-		return nil, fmt.Errorf("cannot make the state folder %q: %w", path, cause(err))
+	if err := folder.MakeAll(path); err != nil {
+		return nil, fmt.Errorf("cannot make the state folder %q: %w", path, problem.Cause(err))
 	}
 	return Open(path)
-}
-
-// makeFolder is a [os.MkdirAll] that survives a power cut, and any umask.
-func makeFolder(path string) error {
-	if _, err := os.Stat(path); !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	if err := makeFolder(filepath.Dir(path)); err != nil {
-		return err
-	}
-	if err := os.Mkdir(path, 0o700); errors.Is(err, fs.ErrExist) {
-		return nil
-	} else if err != nil {
-		return err
-	}
-	if parent, err := os.Open(filepath.Dir(path)); err == nil {
-		_ = parent.Sync() // not every file system can
-		parent.Close()
-	}
-	return os.Chmod(path, 0o700)
 }
 
 // Close frees the spool's descriptor.
@@ -109,39 +84,56 @@ func (s *Spool) Close() { s.root.Close() }
 
 // checkPrivate refuses a folder in which somebody else could plant a job.
 func (s *Spool) checkPrivate(dir string) error {
-	path := filepath.Join(s.path, dir)
-	info, err := s.root.Stat(dir)
+	path := s.root.Path(dir)
+	stat, err := s.root.Stat(dir)
 	switch {
 	case err != nil:
-		return fmt.Errorf("cannot open the state folder %q: %w", path, cause(err))
-	case int(info.Sys().(*syscall.Stat_t).Uid) != os.Geteuid():
+		return fmt.Errorf("cannot open the state folder %q: %w", path, err)
+	case int(stat.Uid) != os.Geteuid():
 		return problem.WithHint(fmt.Errorf("the state folder %q belongs to another user", path), "set EVERY_STATE_DIR to a folder of your own")
-	case info.Mode()&0o022 != 0:
+	case stat.Mode&0o022 != 0:
 		return problem.WithHint(fmt.Errorf("others can write to the state folder %q", path),
 			"look at what is in it, then chmod 700 it; or set EVERY_STATE_DIR to a private folder")
 	}
 	return nil
 }
 
-func jobDir(id int) string { return jobsDir + "/" + strconv.Itoa(id) }
+// Folder returns the state folder.
+func (s *Spool) Folder() folder.Folder { return s.root }
+
+// JobFolder returns the folder of a job, which need not exist.
+func (s *Spool) JobFolder(id int) folder.Folder { return s.jobs.Sub(strconv.Itoa(id)) }
 
 // IDs returns the id of every job, lowest first.
 func (s *Spool) IDs() ([]int, error) {
-	names, err := s.names(jobsDir)
+	ids, err := s.jobs.Numbered("")
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("cannot list the jobs in %q: %w", s.path, cause(err))
+		return nil, fmt.Errorf("cannot list the jobs in %q: %w", s.path, problem.Cause(err))
 	}
-	return numbered(names, ""), nil
+	return ids, nil
 }
 
-// numbered returns, in order, each n for which names has prefix+n.
-func numbered(names []string, prefix string) []int {
-	var numbers []int
-	for _, name := range names {
-		if n, err := strconv.Atoi(name[min(len(prefix), len(name)):]); err == nil && n > 0 && name == prefix+strconv.Itoa(n) {
-			numbers = append(numbers, n)
+// inParallel calls f for 0 to n-1, a few at a time, and returns the first error.
+// The file system can then overlap the work, and share one commit among syncs.
+func inParallel(n int, f func(i int) error) error {
+	const workers = 4
+	var next atomic.Int64
+	var failure atomic.Pointer[error]
+	work := func() {
+		for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
+			if err := f(i); err != nil {
+				failure.CompareAndSwap(nil, &err)
+			}
 		}
 	}
-	slices.Sort(numbers)
-	return numbers
+	var others sync.WaitGroup
+	for range min(n, workers) - 1 {
+		others.Go(work)
+	}
+	work()
+	others.Wait()
+	if err := failure.Load(); err != nil {
+		return *err
+	}
+	return nil
 }

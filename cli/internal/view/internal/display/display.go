@@ -39,8 +39,6 @@ type Handlers struct {
 	Ready   func()            // Spare, which returned nil, now has a frame to give
 	Lost    func(error)       // the terminal can no longer be read or written
 	Crashed func(error)       // drawing panicked
-	// Divert, if set, is offered all input first, and reports whether it took it.
-	Divert func(typed []byte) bool
 }
 
 // A Display holds the terminal in raw mode, on the alternate screen, until it is closed.

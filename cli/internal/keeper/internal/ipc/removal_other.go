@@ -1,7 +1,7 @@
-//go:build !linux
+//go:build !linux || portable
 
-package spool
+package ipc
 
 // Removed returns a channel that is never closed. Here a keeper whose state
 // folder is deleted finds that out job by job, as each falls due.
-func (*Post) Removed() <-chan struct{} { return nil }
+func (*KeeperLock) Removed() <-chan struct{} { return nil }

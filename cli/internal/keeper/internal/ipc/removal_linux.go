@@ -1,28 +1,31 @@
-package spool
+//go:build !portable
+
+package ipc
 
 import (
 	"os"
-	"path/filepath"
 
 	"golang.org/x/sys/unix"
 )
 
-// Removed returns a channel that is closed if the post's lock file is deleted,
+// Removed returns a channel that is closed if the lock file is deleted,
 // as it is with the state folder. Nobody can reach the keeper after that.
-func (p *Post) Removed() <-chan struct{} {
+func (l *KeeperLock) Removed() <-chan struct{} {
 	fd, err := unix.InotifyInit1(unix.IN_CLOEXEC | unix.IN_NONBLOCK)
 	if err != nil {
 		return nil
 	}
 	events := os.NewFile(uintptr(fd), "inotify")
-	if _, err := unix.InotifyAddWatch(fd, filepath.Join(p.spool.path, keeperLock), unix.IN_ATTRIB); err != nil {
+	if _, err := unix.InotifyAddWatch(fd, l.dir.Path(lockFile), unix.IN_ATTRIB); err != nil {
 		events.Close()
 		return nil
 	}
-	removed, lock := make(chan struct{}), int(p.lock.Fd())
+	removed := make(chan struct{})
+	lock := int(l.lock.Fd())
 	go func() {
 		defer events.Close()
-		for buf := make([]byte, 256); ; {
+		buf := make([]byte, 256)
+		for {
 			var stat unix.Stat_t
 			if unix.Fstat(lock, &stat) == nil && stat.Nlink == 0 {
 				close(removed)

@@ -1,0 +1,68 @@
+package client
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/every/every/cli/internal/keeper/internal/ipc"
+	"github.com/every/every/cli/internal/problem"
+	"github.com/every/every/cli/internal/spool"
+)
+
+// warnOfLimits says where a job gets less than its submitter has, because the
+// keeper can grant no more than ceiling.
+func (c *Client) warnOfLimits(wanted, ceiling spool.Limits) {
+	var short []string
+	if wanted.Nice < ceiling.Nice {
+		short = append(short, fmt.Sprintf("niceness %d (yours is %d)", ceiling.Nice, wanted.Nice))
+	}
+	for _, resource := range slices.Sorted(maps.Keys(wanted.Soft)) {
+		most, known := ceiling.Soft[resource]
+		if known && wanted.Soft[resource] > most {
+			short = append(short, fmt.Sprintf("a limit of %d on %s (yours is %s)", most, resourceName(resource), formatLimit(wanted.Soft[resource])))
+		}
+	}
+	if len(short) == 0 {
+		return
+	}
+	warning := fmt.Errorf("the keeper may not grant all your limits, so runs get %s", strings.Join(short, ", and "))
+	if keeper, _ := ipc.Find(c.spool.Folder()); keeper.PID > 0 {
+		warning = problem.WithHint(warning, fmt.Sprintf("when no job is running, kill %d and then run every resume from this shell", keeper.PID))
+	}
+	c.Warn(warning)
+}
+
+func resourceName(resource int) string {
+	switch resource {
+	case unix.RLIMIT_CPU:
+		return "seconds of CPU time"
+	case unix.RLIMIT_FSIZE:
+		return "file size"
+	case unix.RLIMIT_DATA:
+		return "data size"
+	case unix.RLIMIT_STACK:
+		return "stack size"
+	case unix.RLIMIT_CORE:
+		return "core size"
+	case unix.RLIMIT_NOFILE:
+		return "open files"
+	case unix.RLIMIT_NPROC:
+		return "processes"
+	case unix.RLIMIT_MEMLOCK:
+		return "locked memory"
+	}
+	return "resource " + strconv.Itoa(resource)
+}
+
+func formatLimit(limit uint64) string {
+	if limit >= math.MaxInt64 {
+		return "unlimited"
+	}
+	return strconv.FormatUint(limit, 10)
+}
