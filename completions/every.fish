@@ -13,15 +13,21 @@ every       watch       watch            COMMAND   show a command full screen, w
 every       replay      replay           FILE      show the runs that --record or --json wrote
 -           at          at               TIME      run a script once, later, with the options of at(1)
 every       at          at               TIME      run a script once, later, with the options of at(1)
--           atq         atq              JOB
--           atrm        atrm             JOB
--           batch       batch            -
-every       list        list             -         show the detached jobs
-every       logs        logs             JOB       print a job\'s output
-every       wait        wait             JOB       wait for a job, and exit with its status
-every       cancel      cancel           JOB       cancel jobs
-every       resume      resume           -         start the keeper, as after a reboot
-every       clean       clean            -         delete the jobs that have ended
+-           batch       batch            COMMAND   run a script when the load is low
+every       batch       batch            COMMAND   run a script when the load is low
+-           atq         atq              AT-JOB
+-           atrm        atrm             AT-JOB
+every       list        list             JOB       show the detached jobs
+every       status      list             JOB       show the detached jobs
+every       show        show             ONE-JOB   show all about one job
+every       history     history          ONE-JOB   show each run of a job
+every       logs        logs             ONE-JOB   print a job\'s output
+every       run         run              LIVE-JOB  run a job now, and print its output
+every       pause       pause            LIVE-JOB  start no new runs of jobs
+every       resume      resume           LIVE-JOB  end a pause, or start the keeper after a reboot
+every       wait        wait             JOB       wait for jobs, and exit with their status
+every       cancel      cancel           LIVE-JOB  cancel jobs
+every       clean       clean            JOB       delete the jobs that have ended
 every       completion  completion       -         print a shell\'s completion script
 completion  bash        completion/bash  -
 completion  fish        completion/fish  -
@@ -84,7 +90,6 @@ every  -   --failures          -                     only the output of runs tha
 every  -   --summary           -                     count and time the runs, and report at the end
 every  -   --no-prefix         -                     leave the job\'s name off the lines of a --file
 every  -   --timestamps        -                     begin each line with the time
-every  -   --json              -                     one JSON object a run
 every  -   --max-output        SIZE                  hold at most SIZE of one run (default 16MiB)
 every  -   --record            FILE                  append each run that differs to FILE, for every replay
 every  -   --detach            -                     store the job, print its id and return
@@ -92,7 +97,7 @@ every  -   --replace           -                     with --detach, cancel the o
 every  -f  --file              FILE                  run the jobs in FILE (- is stdin); see every(5)
 every  -j  --workers           N                     at most N runs at once, over all jobs
 every  -V  --version           -                     print the version
-every,at,atq,atrm,batch  -  --now  RFC3339  make the dry run as of this instant
+every,at,atq,atrm  -  --now  RFC3339  make the dry run as of this instant
 every,replay  -   --ignore     RE                              leave this text out of comparisons (repeatable)
 every,replay  -   --color      =auto,always,never              colour every\'s own words: auto, always or never
 every,replay  -w  --watch      -                               open the view
@@ -102,7 +107,8 @@ every,replay  -   --no-wrap    -                               start with long l
 every,replay  -   --plot       [RE]                            graph the first number, or RE\'s (repeatable)
 every,replay  -   --plot-rate  [RE]                            as --plot, but the change a second
 every,replay  -   --history    SIZE                            keep SIZE of past outputs (default 16MiB)
-every,watch,replay,at,atq,atrm,batch,list,logs,wait,cancel,resume,clean,completion,man,help,version  -h  --help  -  print this help
+every,history  -  --json  -  one JSON object a run
+every,watch,replay,at,batch,atq,atrm,list,show,history,logs,run,pause,resume,wait,cancel,clean,completion,man,help,version  -h  --help  -  print this help
 watch  -n  --interval     DUR           wait DUR between runs (default 2s, or WATCH_INTERVAL)
 watch  -p  --precise      -             start runs DUR apart, however long they take
 watch  -d  --differences  [=permanent]  light up what changed, or has ever changed
@@ -119,21 +125,31 @@ watch  -t  --no-title     -             hide the header
 watch  -w  --no-wrap      -             cut long lines at the edge
 watch  -x  --exec         -             run the words as they are, not through sh -c
 watch  -v  --version      -             print the version
-at,atq,atrm,batch  -f  -          FILE   read the script from FILE
-at,atq,atrm,batch  -t  -          STAMP  run at [[CC]YY]MMDDhhmm[.ss], in place of TIME
-at,atq,atrm,batch  -q  -          QUEUE  use or list this queue, a letter (default a)
-at,atq,atrm,batch  -m  -          -      also mail the output, through sendmail
-at,atq,atrm,batch  -M  -          -      send no mail (the default)
-at,atq,atrm,batch  -v  -          -      show the time before reading the script
-at,atq,atrm,batch  -l  -          -      list the jobs that have not finished, as atq does
-at,atq,atrm,batch  -r  -          -      cancel jobs, as atrm does
-at,atq,atrm,batch  -d  -          -      the same as -r
-at,atq,atrm,batch  -c  -          -      print jobs as shell scripts
-at,atq,atrm,batch  -   --tz       ZONE   the time zone for TIME, STAMP and the list
-at,atq,atrm,batch  -   --dry-run  -      print the due time, and store nothing
-at,atq,atrm,batch  -V  --version  -      print the version, on stderr
-list  -  --json  -  one JSON object a job
-logs  -f  --follow  -  go on printing until the job ends
+at,batch,atq,atrm  -f  -          FILE  read the script from FILE
+at,batch,atq,atrm  -m  -          -     also mail the output, through sendmail
+at,batch,atq,atrm  -M  -          -     send no mail (the default)
+at,batch,atq,atrm  -v  -          -     show the time before reading the script
+at,batch,atq,atrm  -V  --version  -     print the version, on stderr
+at,atq,atrm  -t  -          STAMP  run at [[CC]YY]MMDDhhmm[.ss], in place of TIME
+at,atq,atrm  -q  -          QUEUE  use or list this queue, a letter (default a)
+at,atq,atrm  -b  -          -      run when the load allows, as every batch does
+at,atq,atrm  -l  -          -      list the jobs that have not finished, as atq does
+at,atq,atrm  -r  -          -      cancel jobs, as atrm does
+at,atq,atrm  -d  -          -      the same as -r
+at,atq,atrm  -c  -          -      print jobs as shell scripts
+at,atq,atrm  -   --tz       ZONE   the time zone for TIME, STAMP and the list
+at,atq,atrm  -   --dry-run  -      print the due time, and store nothing
+batch  -q  -  QUEUE  use this queue, a letter, for its niceness (default b)
+list  -   --json   -  one JSON object a job
+list  -w  --watch  -  keep the table up to date, on the full screen
+history  -  --failures  -  only the runs that failed or were lost
+logs  -f  --follow    -    go on until the job ends, or the chosen run does
+logs  -   --run       N    only run N
+logs  -   --failures  -    only the runs that failed
+logs  -   --since     DUR  only the runs that started in the last DUR
+logs  -   --last      -    only the newest of those runs
+logs  -w  --watch     -    open the view on the job, with its past runs
+cancel  -  --all  -  cancel every job that has not ended
 '
 
 # The words of a schedule, as a state machine. A row is states, the next state,
@@ -413,7 +429,7 @@ complete -c every -f -a '(__every_complete)'
 
 # Another name gets this completion only if it is a link to every.
 set -l link
-for link in watch at atq atrm batch
+for link in watch at batch atq atrm
     set -l paths (command -s every $link)
     if set -q paths[2]; and test (builtin realpath $paths[1]) = (builtin realpath $paths[2])
         complete -c $link -f -a '(__every_complete)'

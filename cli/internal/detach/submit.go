@@ -1,5 +1,3 @@
-// Package detach is what the commands share about detached jobs: storing them,
-// finding them and cancelling them.
 package detach
 
 import (
@@ -13,70 +11,72 @@ import (
 
 	"github.com/every/every/cli/internal/exit"
 	"github.com/every/every/cli/internal/job"
+	"github.com/every/every/cli/internal/keeper/client"
 	"github.com/every/every/cli/internal/output"
 	"github.com/every/every/cli/internal/spool"
 	"github.com/every/every/cli/internal/sys"
-	"github.com/every/every/cli/internal/when"
-	"github.com/every/every/runner"
 )
 
-// Job is --detach.
-func Job(console *output.Console, _ *job.Options, d *job.Definition, now time.Time) (exit.Status, error) {
-	r := spool.NewRecord(d, now)
-	sig, err := Submit(r, os.Environ(), nil, func() {
-		console.Print(fmt.Sprintln(r.ID))
-		due := when.Describe(r.Due, now)
-		switch {
-		case !r.Deadline.IsZero() && !r.Due.Before(r.Deadline):
-			console.Warn(fmt.Errorf("job %d will not run: its first due time, %s, is not before its deadline", r.ID, due))
-		case d.Schedule.Kind == runner.Once:
-			console.Say(fmt.Sprintf("job %d runs %s", r.ID, due))
-		default:
-			console.Say(fmt.Sprintf("job %d first runs %s", r.ID, due))
-		}
-	})
-	return exit.Status{Signal: sig}, err
+// signalDelay is how long a signal waits for a submission.
+const signalDelay = 2 * time.Second
+
+// A Submitter stores jobs that run in our working directory, with our umask.
+type Submitter struct {
+	*client.Client
+	dir   string
+	umask int
 }
 
-// Submit stores a job that runs where we do, and then calls announce. A signal
-// is held back for a moment, so that it leaves no job that nobody was told of.
-func Submit(r *spool.Record, env []string, script []byte, announce func()) (held syscall.Signal, err error) {
-	dir, err := os.Getwd()
-	if err != nil {
-		return 0, fmt.Errorf("cannot find the working directory: %w", cmp.Or(errors.Unwrap(err), err))
-	}
-	r.Dir, r.Umask = spool.Text(dir), syscall.Umask(0o077)
-	path, err := spool.Path()
-	if err != nil {
-		return 0, err
-	}
-	store, err := spool.Create(path)
-	if err != nil {
-		return 0, err
-	}
-	defer store.Close()
+// NewRecord returns the record of a job that was defined as of now.
+func (s *Submitter) NewRecord(d *job.Definition, now time.Time) *spool.Record {
+	r := spool.NewRecord(d, now)
+	r.Dir = spool.Text(s.dir)
+	r.Umask = s.umask
+	return r
+}
 
-	signals, done := make(chan os.Signal, 1), make(chan error, 1)
+// Submit creates the state folder if need be, and calls submit, which stores jobs
+// and prints their ids. A signal that would end us is held back for a moment, so
+// that it leaves no job that nobody was told of. It is then in the status.
+func Submit(console *output.Console, submit func(*Submitter) error) (exit.Status, error) {
+	s, err := newSubmitter(console)
+	if err != nil {
+		return exit.Status{}, err
+	}
+	signals := make(chan os.Signal, 1)
 	sys.NotifyEnding(signals)
 	defer signal.Stop(signals)
+	done := make(chan error, 1)
 	go func() {
-		err := store.Submit(r, env, script)
-		if err == nil {
-			announce()
-		}
-		done <- err
+		defer s.Close()
+		done <- submit(s)
 	}()
 	select {
 	case err := <-done:
-		return 0, err
+		return exit.Status{}, err
 	case sig := <-signals:
 		select {
 		case err = <-done:
-		case <-time.After(submitTimeout):
+		case <-time.After(signalDelay):
 		}
-		return sig.(syscall.Signal), err
+		return exit.Status{Signal: sig.(syscall.Signal)}, err
 	}
 }
 
-// submitTimeout is how long a signal waits for a submission.
-const submitTimeout = 2 * time.Second
+func newSubmitter(console *output.Console) (*Submitter, error) {
+	dir, err := os.Getwd()
+	if err != nil {
+		return nil, fmt.Errorf("cannot find the working directory: %w", cmp.Or(errors.Unwrap(err), err))
+	}
+	path, err := spool.Path()
+	if err != nil {
+		return nil, err
+	}
+	umask := syscall.Umask(0o077)
+	store, err := client.Create(path)
+	if err != nil {
+		return nil, err
+	}
+	store.Warn = console.Warn
+	return &Submitter{Client: store, dir: dir, umask: umask}, nil
+}

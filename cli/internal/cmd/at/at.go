@@ -1,11 +1,12 @@
-// Package at is every at and the links at, atq, atrm and batch, which stand in
-// for at(1).
+// Package at is every at, every batch and the links at, atq, atrm and batch, which
+// stand in for at(1).
 package at
 
 import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"unicode"
 
 	"github.com/every/every/cli/internal/command"
@@ -17,12 +18,23 @@ import (
 // options is what the options of at(1) ask for.
 type options struct {
 	settings    flags.Settings // those that are every's own
-	mode        rune           // 'l', 'r' or 'c'; 0 to schedule a job
+	mode        mode
 	file, stamp *string
 	queue       string
 
 	mail, verbose bool
 }
+
+// A mode is what is to be done. Its value is the letter of its option.
+type mode rune
+
+const (
+	scheduleMode mode = 0
+	batchMode    mode = 'b'
+	listMode     mode = 'l'
+	removeMode   mode = 'r'
+	printMode    mode = 'c'
+)
 
 // atError is the exit status of any error.
 const atError = 1
@@ -39,39 +51,53 @@ Usage:
   every at [options] TIME... -- COMMAND...
   every at -l [ID...] | -r ID... | -c ID...`
 
+const batchHelp = `every batch runs a script when the machine is not busy, and stands in for
+batch(1). Such jobs start in order, each when the one-minute load is under the
+limit, and the one before has ended or run for a minute. The limit is
+EVERY_BATCH_LOAD, or else the greater of 1.5 and the processors less one.
+
+Examples:
+  echo ./reindex | every batch
+  EVERY_BATCH_LOAD=4 every batch -- make world
+
+Usage:
+  every batch [options]                  the script is stdin, or -f FILE
+  every batch [options] -- COMMAND...`
+
 var table = flags.Table[options]{
 	Command: "every at", Getopt: true,
 	Options: []flags.Option[options]{
 		{Name: "f", Short: 'f', Value: "FILE", Kind: flags.File, Single: true, Help: "read the script from FILE",
-			Set: func(a *options, v string) error { a.file = &v; return nil }},
+			Set: func(o *options, v string) error { o.file = &v; return nil }},
 		{Name: "t", Short: 't', Value: "STAMP", Single: true, Help: "run at [[CC]YY]MMDDhhmm[.ss], in place of TIME",
-			Set: func(a *options, v string) error { a.stamp = &v; return nil }},
+			Set: func(o *options, v string) error { o.stamp = &v; return nil }},
 		{Name: "q", Short: 'q', Value: "QUEUE", Help: "use or list this queue, a letter (default a)",
 			Set: (*options).setQueue},
 		{Name: "m", Short: 'm', Help: "also mail the output, through sendmail",
-			Set: func(a *options, _ string) error { a.mail = true; return nil }},
+			Set: func(o *options, _ string) error { o.mail = true; return nil }},
 		{Name: "M", Short: 'M', Help: "send no mail (the default)",
-			Set: func(a *options, _ string) error { a.mail = false; return nil }},
+			Set: func(o *options, _ string) error { o.mail = false; return nil }},
 		{Name: "v", Short: 'v', Help: "show the time before reading the script",
-			Set: func(a *options, _ string) error { a.verbose = true; return nil }},
+			Set: func(o *options, _ string) error { o.verbose = true; return nil }},
+		{Name: "b", Short: 'b', Help: "run when the load allows, as every batch does",
+			Set: func(o *options, _ string) error { return o.setMode(batchMode) }},
 		{Name: "l", Short: 'l', Help: "list the jobs that have not finished, as atq does",
-			Set: func(a *options, _ string) error { return a.setMode('l') }},
+			Set: func(o *options, _ string) error { return o.setMode(listMode) }},
 		{Name: "r", Short: 'r', Help: "cancel jobs, as atrm does",
-			Set: func(a *options, _ string) error { return a.setMode('r') }},
+			Set: func(o *options, _ string) error { return o.setMode(removeMode) }},
 		{Name: "d", Short: 'd', Help: "the same as -r",
-			Set: func(a *options, _ string) error { return a.setMode('r') }},
+			Set: func(o *options, _ string) error { return o.setMode(removeMode) }},
 		{Name: "c", Short: 'c', Help: "print jobs as shell scripts",
-			Set: func(a *options, _ string) error { return a.setMode('c') }},
+			Set: func(o *options, _ string) error { return o.setMode(printMode) }},
 		{Name: "tz", Value: "ZONE", Kind: flags.Zone, Help: "the time zone for TIME, STAMP and the list",
-			Set: func(a *options, v string) error { return a.set("tz", v) }},
+			Set: func(o *options, v string) error { return o.set("tz", v) }},
 		{Name: "dry-run", Help: "print the due time, and store nothing",
-			Set: func(a *options, _ string) error { return a.set("dry-run", "") }},
+			Set: func(o *options, _ string) error { return o.set("dry-run", "") }},
 		{Name: "now", Value: "RFC3339", Help: "make the dry run as of this instant",
-			Set: func(a *options, v string) error { return a.set("now", v) }},
+			Set: func(o *options, v string) error { return o.set("now", v) }},
 		{Name: "help", Short: 'h', Help: "print this help"},
 		{Name: "version", Short: 'V', Help: "print the version, on stderr"},
 		// These are options of at(1) that we know, and do not have.
-		{Name: "b", Short: 'b', Hidden: true, Set: func(*options, string) error { return noBatch() }},
 		{Name: "u", Short: 'u', Hidden: true, Value: "USER", Optional: true, Set: func(*options, string) error {
 			return problem.WithHint(errors.New("mail to another user is not supported"), "pipe the output to mail in the script")
 		}},
@@ -81,61 +107,79 @@ var table = flags.Table[options]{
 	},
 }
 
-func noBatch() error {
-	return problem.WithHint(errors.New("batch is not supported"), "every at now runs a job at once, whatever the load")
-}
-
-func (a *options) set(name, value string) error {
-	a.settings = append(a.settings, flags.Setting{Name: name, Value: value})
-	return nil
-}
-
-func (a *options) setMode(mode rune) error {
-	if a.mode != 0 && a.mode != mode {
-		return fmt.Errorf("it cannot be used with -%c", a.mode)
+// batchTable returns the rows that make sense with no time.
+func batchTable() flags.Table[options] {
+	var rows []flags.Option[options]
+	for _, row := range table.Options {
+		if row.Name == "q" {
+			row.Help = "use this queue, a letter, for its niceness (default b)"
+		}
+		if slices.Contains([]string{"f", "q", "m", "M", "v", "help", "version"}, row.Name) {
+			rows = append(rows, row)
+		}
 	}
-	a.mode = mode
+	return flags.Table[options]{Command: "every batch", Getopt: true, Options: rows}
+}
+
+func (o *options) set(name, value string) error {
+	o.settings = append(o.settings, flags.Setting{Name: name, Value: value})
 	return nil
 }
 
-func (a *options) setQueue(value string) error {
-	if len(value) != 1 || value != runningQueue && (value[0] > unicode.MaxASCII || !unicode.IsLetter(rune(value[0]))) {
+func (o *options) setMode(m mode) error {
+	if o.mode != scheduleMode && o.mode != m {
+		return fmt.Errorf("it cannot be used with -%c", o.mode)
+	}
+	o.mode = m
+	return nil
+}
+
+func (o *options) setQueue(value string) error {
+	isLetter := len(value) == 1 && value[0] <= unicode.MaxASCII && unicode.IsLetter(rune(value[0]))
+	if !isLetter && value != runningQueue {
 		return problem.WithHint(fmt.Errorf("invalid queue %q", value), "a queue is one letter")
 	}
-	a.queue = value
+	o.queue = value
 	return nil
 }
 
-// Commands returns every at, and the commands that are only links.
+// Commands returns every at, every batch, and the commands that are only links.
 func Commands() []*command.Command {
 	return []*command.Command{
-		newCommand(command.Command{Name: "at", Summary: "run a script once, later, with the options of at(1)", Operands: flags.Time}, 0),
-		newCommand(command.Command{Name: "atq", LinkOnly: true, Operands: flags.Job}, 'l'),
-		newCommand(command.Command{Name: "atrm", LinkOnly: true, Operands: flags.Job}, 'r'),
-		newCommand(command.Command{Name: "batch", LinkOnly: true}, 'b'),
+		newCommand(scheduleMode, table, command.Command{
+			Name: "at", Summary: "run a script once, later, with the options of at(1)", Help: help, Operands: flags.Time,
+		}),
+		newCommand(batchMode, batchTable(), command.Command{
+			Name: "batch", Summary: "run a script when the load is low", Help: batchHelp, Operands: flags.Command,
+		}),
+		newCommand(listMode, table, command.Command{Name: "atq", LinkOnly: true, Help: help, Operands: flags.AtJob}),
+		newCommand(removeMode, table, command.Command{Name: "atrm", LinkOnly: true, Help: help, Operands: flags.AtJob}),
 	}
 }
 
-func newCommand(c command.Command, mode rune) *command.Command {
-	c.Links, c.ErrorCode = []string{c.Name}, atError
-	c.Help, c.Footer = help, "The output goes to the job's log: see every list and every logs."
-	return command.New(c, command.Spec[options]{
+func newCommand(m mode, table flags.Table[options], c command.Command) *command.Command {
+	c.Links = []string{c.Name}
+	c.ErrorCode = atError
+	c.Footer = "The output goes to the job's log: see every list and every logs."
+	spec := command.Spec[options]{
 		Table: table, Run: run,
-		Defaults: func(a *options) error { a.mode = mode; return nil },
-	})
+		Defaults: func(o *options) error { return o.setMode(m) },
+	}
+	if !c.LinkOnly {
+		spec.Scan = func(table *flags.Table[options], args []string) (flags.Line, error) { return scan(c.Name, table, args) }
+	}
+	return command.New(c, spec)
 }
 
-func run(call *command.Call, a *options) (exit.Status, error) {
+func run(call *command.Call, o *options) (exit.Status, error) {
 	switch {
-	case a.mode == 'b':
-		return exit.Status{}, noBatch()
 	case call.Settings.Has("version"):
 		fmt.Fprint(os.Stderr, call.App.Version())
 		return exit.Status{}, nil
-	case a.mode != 0:
-		return a.manage(call.Console, call.Settings, call.Args())
-	case a.queue == runningQueue:
-		return exit.Status{}, problem.WithHint(fmt.Errorf("-q: invalid queue %q", a.queue), "that is where running jobs are listed")
+	case o.mode != scheduleMode && o.mode != batchMode:
+		return exit.Status{}, o.manage(call)
+	case o.queue == runningQueue:
+		return exit.Status{}, problem.WithHint(fmt.Errorf("-q: invalid queue %q", o.queue), "that is where running jobs are listed")
 	}
-	return a.schedule(call.Console, call.Operands, call.Rest)
+	return o.schedule(call.Console, call.Line)
 }

@@ -1,16 +1,11 @@
 package at
 
 import (
-	"bufio"
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
-	"io/fs"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -25,99 +20,96 @@ import (
 	"github.com/every/every/cli/internal/when"
 )
 
-const (
-	// atLayout is how at(1) writes a time.
-	atLayout = time.ANSIC
-	// longestScript is the most that a script may hold.
-	longestScript = 16 << 20
-)
+// atLayout is how at(1) writes a time.
+const atLayout = time.ANSIC
 
 // notExported are the variables that at(1) keeps from a script.
 var notExported = []string{"BASH_VERSINFO", "DISPLAY", "EUID", "GROUPS", "PPID", "SHELLOPTS", "TERM", "UID", "_"}
 
-// schedule stores the job that at's arguments describe.
-func (a *options) schedule(console *output.Console, operands, rest []string) (exit.Status, error) {
-	words := flags.Operands(rest)
-	if len(operands) == 0 && a.stamp == nil { // at -- TIME
-		end := slices.Index(words, "--")
-		if end < 0 {
-			end = len(words)
-		}
-		operands, rest = words[:end], words[end:]
-		words = flags.Operands(rest)
-	}
-	switch {
-	case len(rest) > 0 && len(words) == 0 && a.stamp == nil:
-		return exit.Status{}, problem.WithHint(errors.New("a command is missing after --"), "try every at 17:00 -- make, or leave out -- to give a script")
-	case len(words) > 0 && a.file != nil:
-		return exit.Status{}, fmt.Errorf("-f cannot be used with a command: %q", words[0])
+// schedule stores the job that the line describes.
+func (o *options) schedule(console *output.Console, line flags.Line) (exit.Status, error) {
+	timeWords, words, err := o.splitOperands(line)
+	if err != nil {
+		return exit.Status{}, err
 	}
 	scripted := len(words) == 0
 	if scripted {
 		words = []string{"/bin/sh"}
 	}
-	o, err := job.Parse(a.settings, words)
+	parsed, err := job.Parse(o.settings, words)
 	if err != nil {
 		return exit.Status{}, err
 	}
-	now := o.StartTime()
-	due, err := a.dueTime(o, operands, now)
+	now := parsed.StartTime()
+	due, err := o.dueTime(timeWords, now, parsed.Zone)
 	if err != nil {
 		return exit.Status{}, err
 	}
-	d, err := o.Define(job.Context{Now: now, Start: due})
+	d, err := parsed.Define(job.Context{Now: now, Start: due})
 	if err != nil {
 		return exit.Status{}, err
 	}
-	if o.DryRun {
+	if parsed.DryRun {
 		console.PrintDueTimes(d.Job(), now, "")
 		return exit.Status{}, nil
 	}
 	if err := d.CheckProgram(); err != nil {
 		return exit.Status{}, err
 	}
-	r := spool.NewRecord(d, now)
-	r.Queue = cmp.Or(a.queue, "a")
-	if a.verbose {
-		fmt.Fprintf(os.Stderr, "%s\n\n", r.Due.Format(atLayout))
-	}
-	if a.mail {
-		r.Mail = arrangeMail(console)
-	}
-	env, script := os.Environ(), []byte(nil)
-	if scripted {
-		if script, err = a.readScript(console); err != nil {
-			return exit.Status{}, err
-		}
-		r.Script, r.Words, r.Name = true, nil, spool.Text(a.scriptName(script))
-		env = slices.DeleteFunc(env, func(setting string) bool {
-			name, _, _ := strings.Cut(setting, "=")
-			return slices.Contains(notExported, name)
-		})
-	}
-	sig, err := detach.Submit(r, env, script, func() { fmt.Fprintf(os.Stderr, "job %d at %s\n", r.ID, r.Due.Format(atLayout)) })
-	return exit.Status{Signal: sig}, err
+	return o.store(console, d, now, scripted)
 }
 
-// dueTime returns the time of -t or of the words, or now if that has passed.
-func (a *options) dueTime(o *job.Options, words []string, now time.Time) (due time.Time, err error) {
-	zone := o.Zone
+// splitOperands returns the words of the time, and those of the command.
+func (o *options) splitOperands(line flags.Line) (timeWords, words []string, err error) {
+	timeWords, rest := line.Operands, line.Rest
+	needsTime := o.stamp == nil && o.mode != batchMode
+	if len(timeWords) == 0 && needsTime { // at -- TIME
+		after := flags.Operands(rest)
+		end := slices.Index(after, "--")
+		if end < 0 {
+			end = len(after)
+		}
+		timeWords, rest = after[:end], after[end:]
+	}
+	words = flags.Operands(rest)
+	switch {
+	case len(rest) > 0 && len(words) == 0 && needsTime:
+		err = problem.WithHint(errors.New("a command is missing after --"), "try every at 17:00 -- make, or leave out -- to give a script")
+	case len(words) > 0 && o.file != nil:
+		err = fmt.Errorf("-f cannot be used with a command: %q", words[0])
+	}
+	return timeWords, words, err
+}
+
+// dueTime returns the time of -t or of the words, or now if that has passed. zone
+// is that of --tz, or nil.
+func (o *options) dueTime(words []string, now time.Time, zone *time.Location) (due time.Time, err error) {
 	if zone == nil {
-		if zone, err = job.OurZone(); err != nil {
+		zone, err = job.OurZone()
+		if err != nil {
 			return due, err
 		}
 	}
+	text := strings.Join(words, " ")
+	const batchHint = "a batch job starts when the load allows; every at TIME runs one at a time of day"
 	switch {
-	case a.stamp != nil && len(words) > 0:
-		err = problem.WithHint(fmt.Errorf("-t cannot be used with a time: %q", strings.Join(words, " ")), "a command goes after --")
-	case a.stamp != nil:
-		if due, err = when.ParseStamp(*a.stamp, now, zone); err != nil {
+	case o.mode == batchMode && o.stamp != nil:
+		err = problem.WithHint(errors.New("batch takes no time, and was given -t"), batchHint)
+	case o.mode == batchMode && len(words) > 0:
+		err = problem.WithHint(fmt.Errorf("batch takes no time, and was given %q", text), batchHint)
+	case o.mode == batchMode:
+		due = now
+	case o.stamp != nil && len(words) > 0:
+		err = problem.WithHint(fmt.Errorf("-t cannot be used with a time: %q", text), "a command goes after --")
+	case o.stamp != nil:
+		due, err = when.ParseStamp(*o.stamp, now, zone)
+		if err != nil {
 			err = fmt.Errorf("-t: %w", err)
 		}
 	case len(words) == 0:
 		err = problem.WithHint(errors.New("a time is missing"), "try echo make | every at now + 5 minutes, or every at --help")
 	default:
-		due, err = when.ParseTime(strings.Join(words, " "), now, zone)
+		due, err = when.ParseTime(text, now, zone)
 	}
 	if due.Before(now) {
 		due = now
@@ -125,63 +117,53 @@ func (a *options) dueTime(o *job.Options, words []string, now time.Time) (due ti
 	return due, err
 }
 
-func (a *options) readScript(console *output.Console) (script []byte, err error) {
-	source, name := os.Stdin, "stdin"
-	if a.file != nil {
-		name = fmt.Sprintf("%q", *a.file)
-		if source, err = os.Open(*a.file); err == nil {
-			defer source.Close()
+// store submits the job, with a script in place of its command if it is scripted.
+func (o *options) store(console *output.Console, d *job.Definition, now time.Time, scripted bool) (status exit.Status, err error) {
+	queue := cmp.Or(o.queue, defaultQueue)
+	var batch *spool.Batch
+	if o.mode == batchMode {
+		queue, batch = cmp.Or(o.queue, batchQueue), new(spool.Batch)
+		batch.Load, err = detach.BatchLoad()
+		if err != nil {
+			return status, err
 		}
 	}
-	if err == nil {
-		var input io.Reader = source
-		if output.IsTerminal(source) {
-			console.Say("type the commands for /bin/sh, then Ctrl-D")
-			input = bufio.NewReader(prompted{source}) // so that a read takes a whole line
+	due := d.FirstDue(now).Format(atLayout)
+	if o.verbose {
+		fmt.Fprintf(os.Stderr, "%s\n\n", due)
+	}
+	var mail *spool.Mail
+	if o.mail {
+		mail = arrangeMail(console)
+	}
+	submission := spool.Submission{Env: os.Environ()}
+	if scripted {
+		submission.Env = slices.DeleteFunc(submission.Env, isNotExported)
+		submission.Script, err = o.readScript(console)
+		if err != nil {
+			return status, err
 		}
-		script, err = io.ReadAll(io.LimitReader(input, longestScript+1))
 	}
-	if failure, ok := errors.AsType[*fs.PathError](err); ok {
-		err = failure.Err
-	}
-	script = bytes.TrimPrefix(script, []byte("\ufeff"))
-	firstLine, _, _ := bytes.Cut(script, []byte("\n"))
-	switch {
-	case err != nil:
-		return nil, fmt.Errorf("cannot read the script from %s: %w", name, err)
-	case len(script) > longestScript:
-		return nil, problem.WithHint(fmt.Errorf("the script from %s is over %s", name, when.FormatSize(longestScript)),
-			"have a short script run the long one")
-	case bytes.HasSuffix(firstLine, []byte("\r")):
-		return nil, problem.WithHint(fmt.Errorf("the script from %s has CRLF line ends, which sh would misread", name),
-			`pipe it through tr -d '\r'`)
-	}
-	return script, nil
+
+	return detach.Submit(console, func(s *detach.Submitter) error {
+		r := s.NewRecord(d, now)
+		r.Queue, r.Batch, r.Mail = queue, batch, mail
+		if scripted {
+			r.Script, r.Words = true, nil
+			r.Name = spool.Text(o.scriptName(submission.Script))
+		}
+		submission.Record = r
+		if err := s.Submit(submission); err != nil {
+			return err
+		}
+		fmt.Fprintf(os.Stderr, "job %d at %s\n", r.ID, due)
+		return nil
+	})
 }
 
-// prompted reads lines from a terminal, with at's prompt before each.
-type prompted struct{ terminal io.Reader }
-
-func (p prompted) Read(line []byte) (int, error) {
-	fmt.Fprint(os.Stderr, "at> ")
-	n, err := p.terminal.Read(line)
-	if errors.Is(err, io.EOF) {
-		fmt.Fprintln(os.Stderr, "<EOT>")
-	}
-	return n, err
-}
-
-// scriptName returns the name of the script's file, or of its first program.
-func (a *options) scriptName(script []byte) string {
-	if a.file != nil {
-		return filepath.Base(*a.file)
-	}
-	for lines := bufio.NewScanner(bytes.NewReader(script)); lines.Scan(); {
-		if line := strings.TrimSpace(lines.Text()); line != "" && line[0] != '#' {
-			return job.ProgramName([]string{line})
-		}
-	}
-	return "sh"
+func isNotExported(setting string) bool {
+	name, _, _ := strings.Cut(setting, "=")
+	return slices.Contains(notExported, name)
 }
 
 // arrangeMail returns nil, and warns, if no mail can be sent.

@@ -58,12 +58,13 @@ func printCompletion(call *command.Call, _ *command.NoOptions) (exit.Status, err
 // printJobs prints the id, name and state of each job, between tabs. A name that
 // cannot be printed as it is, is left empty.
 func printJobs(console *output.Console) error {
-	store, err := detach.OpenSpool(nil)
+	store, err := detach.Open(console, nil)
 	if store == nil {
 		return err
 	}
 	defer store.Close()
-	records, _, err := store.List()
+	store.Warn = func(error) {} // a warning would land in the middle of the user's line
+	records, err := store.List()
 	var text strings.Builder
 	for _, r := range records {
 		name := string(r.Name)

@@ -1,179 +1,164 @@
 package jobs
 
 import (
-	"cmp"
-	"encoding/json"
-	"fmt"
+	"errors"
 	"os"
 	"strconv"
-	"strings"
 	"time"
-	"unicode"
 
-	"github.com/mattn/go-runewidth"
-
+	"github.com/every/every/cli/internal/command"
 	"github.com/every/every/cli/internal/detach"
 	"github.com/every/every/cli/internal/exit"
 	"github.com/every/every/cli/internal/flags"
 	"github.com/every/every/cli/internal/job"
+	"github.com/every/every/cli/internal/keeper/client"
 	"github.com/every/every/cli/internal/output"
+	"github.com/every/every/cli/internal/problem"
 	"github.com/every/every/cli/internal/spool"
-	"github.com/every/every/cli/internal/when"
 )
 
-// A listed job is a record with its command.
-type listed struct {
-	*spool.Record
-	command []string
+type listOptions struct {
+	json, watch bool
 }
 
-// listJobs is every list.
-func listJobs(console *output.Console, store *spool.Spool, request *options) (exit.Status, error) {
-	records, err := detach.ReadJobs(console, store)
-	if err != nil {
+func newList() *command.Command {
+	return command.New(command.Command{
+		Name: "list", Aliases: []string{"status"}, Summary: "show the detached jobs", Operands: flags.Job,
+		Help: `every list, or every status, shows the detached jobs, and changes nothing.
+
+Usage:
+  every list [options] [JOB...]`,
+		Footer: `JOB is an id, or a name, which means every job of that name.
+In a narrow table, FAIL(2) x3 means three failures in a row, the last with status 2.`,
+	}, command.Spec[listOptions]{
+		Table: flags.Table[listOptions]{Command: "every list", Options: []flags.Option[listOptions]{
+			{Name: "json", Help: "one JSON object a job",
+				Set: func(o *listOptions, _ string) error { o.json = true; return nil }},
+			{Name: "watch", Short: 'w', Help: "keep the table up to date, on the full screen",
+				Set: func(o *listOptions, _ string) error { o.watch = true; return nil }},
+		}},
+		Run: runList,
+	})
+}
+
+func runList(call *command.Call, o *listOptions) (exit.Status, error) {
+	console := call.Console
+	switch {
+	case o.watch && o.json:
+		return exit.Status{}, problem.WithHint(errors.New("--watch cannot be used with --json"), "the view shows the table")
+	case o.watch:
+		return watchList(console, call.Args())
+	}
+	store, err := detach.Open(console, call.Args())
+	if store == nil {
 		return exit.Status{}, err
 	}
-	jobs := make([]listed, len(records))
+	defer store.Close()
+	records, err := selectJobs(store, call.Args())
+	jobs := describeJobs(store, records)
+	switch {
+	case o.json:
+		console.Print(jsonLines(jobObjects(jobs)))
+	case len(jobs) > 0:
+		now := time.Now().In(job.OurZoneOrUTC())
+		console.Print(jobTable(jobs, now, stdoutWidth(console)).format("", console.Colors(os.Stdout)))
+	}
+	detach.WarnIfNoKeeper(store, records)
+	return exit.Status{}, err
+}
+
+// stdoutWidth returns the number of columns that stdout has, or 0 for any number.
+func stdoutWidth(console *output.Console) int {
+	if !output.IsTerminal(os.Stdout) {
+		return 0
+	}
+	cols, _ := console.Size()
+	return cols
+}
+
+// A listedJob is a record, with what a list shows beside its fields.
+type listedJob struct {
+	*spool.Record
+	command  []string
+	schedule string
+}
+
+// describeJobs warns of what it cannot read, and leaves that empty.
+func describeJobs(store *client.Client, records []*spool.Record) []listedJob {
+	// Rebuilding a definition costs more than reading a record, and most jobs of a
+	// long list share their options with others.
+	schedules := map[string]string{}
+	jobs := make([]listedJob, len(records))
 	for i, r := range records {
-		command, err := store.Command(r)
+		words, err := store.Command(r)
 		if err != nil {
-			console.Warn(err)
-			command = []string{}
+			store.Warn(err)
+			words = []string{}
 		}
-		jobs[i] = listed{r, command}
-	}
-	if request.json {
-		console.Print(jobObjects(jobs))
-	} else if len(jobs) > 0 {
-		cols := 0
-		if output.IsTerminal(os.Stdout) {
-			cols, _ = console.Size()
+		key := scheduleKey(r)
+		if _, known := schedules[key]; !known {
+			schedules[key] = readSchedule(store, r)
 		}
-		console.Print(jobTable(jobs, time.Now().In(job.OurZoneOrUTC()), cols))
+		jobs[i] = listedJob{Record: r, command: words, schedule: schedules[key]}
 	}
-	detach.WarnIfNoKeeper(console, store, records)
-	return exit.Status{}, nil
+	return jobs
 }
 
-// hasStatus reports whether the job ended with a status of its own.
-func (j listed) hasStatus() bool {
-	return j.State == spool.Done || j.State == spool.Failed || j.State == spool.Missed
+// scheduleKey is the same for two jobs only if their schedules are.
+func scheduleKey(r *spool.Record) string {
+	key := strconv.FormatBool(r.Batch != nil) + string(r.Zone)
+	for _, option := range r.Options {
+		key += "\x00" + option.Name + "=" + string(option.Value)
+	}
+	return key
 }
 
-func jobObjects(jobs []listed) string {
-	type object struct {
-		ID      int         `json:"id"`
-		Name    string      `json:"name"`
-		State   spool.State `json:"state"`
-		Command []string    `json:"command"`
-		Next    *string     `json:"next"`
-		Runs    int         `json:"runs"`
-		Exit    *int        `json:"exit"`
+func readSchedule(store *client.Client, r *spool.Record) string {
+	d, err := store.Definition(r)
+	if err != nil {
+		return "unknown" // the keeper gives the reason when it fails the job, and so does every show
 	}
-	var text strings.Builder
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	for _, j := range jobs {
-		o := object{ID: j.ID, Name: string(j.Name), State: j.State, Command: j.command, Runs: j.Progress.Runs}
+	return describeSchedule(r, d)
+}
+
+// A jobObject is a job as list --json gives it.
+type jobObject struct {
+	ID          int         `json:"id"`
+	Name        string      `json:"name"`
+	State       spool.State `json:"state"`
+	Command     []string    `json:"command"`
+	Next        *string     `json:"next"`
+	Runs        int         `json:"runs"`
+	Exit        *int        `json:"exit"`
+	Schedule    string      `json:"schedule"`
+	Dir         string      `json:"dir"`
+	LastExit    *int        `json:"last_exit"`
+	LastStarted *string     `json:"last_started"`
+	Failures    int         `json:"failures"`
+}
+
+func jobObjects(jobs []listedJob) []jobObject {
+	objects := make([]jobObject, len(jobs))
+	for i, j := range jobs {
+		o := jobObject{
+			ID: j.ID, Name: string(j.Name), State: j.State, Command: j.command, Runs: j.Progress.Runs,
+			Schedule: j.schedule, Dir: string(j.Dir), Failures: j.Progress.Failures,
+		}
+		zone := zoneOf(j.Record)
 		if !j.Due.IsZero() {
-			zone, _ := j.Location()
-			o.Next = new(j.Due.In(cmp.Or(zone, time.UTC)).Format(time.RFC3339))
+			o.Next = new(j.Due.In(zone).Format(time.RFC3339))
 		}
-		if j.hasStatus() {
+		if hasStatus(j.Record) {
 			o.Exit = &j.Exit
 		}
-		_ = encoder.Encode(o) // these types always encode
-	}
-	return escapeControls(text.String())
-}
-
-// escapeControls escapes what JSON allows in a string, and a terminal acts on.
-func escapeControls(objects string) string {
-	var text strings.Builder
-	for _, r := range objects {
-		if r > '~' && unicode.In(r, unicode.Cc, unicode.Bidi_Control) {
-			fmt.Fprintf(&text, `\u%04x`, r)
-		} else {
-			text.WriteRune(r)
+		last, ran := j.LastRun()
+		if ran {
+			o.LastExit = &last.Exit
 		}
-	}
-	return text.String()
-}
-
-// Widths in the table, in columns.
-const (
-	widestName       = 24
-	narrowestCommand = 20
-	widestCommand    = 1000
-)
-
-// jobTable cuts commands to fit a terminal of cols columns, unless that is 0.
-func jobTable(jobs []listed, now time.Time, cols int) string {
-	const command = 6
-	rows := [][command + 1]string{{"ID", "NAME", "STATE", "NEXT", "RUNS", "EXIT", "COMMAND"}}
-	for _, j := range jobs {
-		status := "-"
-		if j.hasStatus() {
-			status = strconv.Itoa(j.Exit)
-		} else if j.State == spool.Pending && j.Progress.Runs > 0 {
-			status = "(" + strconv.Itoa(j.Progress.Exit) + ")"
+		if ran && !last.Started.IsZero() {
+			o.LastStarted = new(last.Started.In(zone).Format(runTimeLayout))
 		}
-		line := flags.Quote(j.command...)
-		if len(j.command) == 1 {
-			line = j.command[0]
-		}
-		rows = append(rows, [...]string{
-			strconv.Itoa(j.ID), clip(string(j.Name), widestName), string(j.State),
-			briefly(j.Due, now), strconv.Itoa(j.Progress.Runs), status, line,
-		})
+		objects[i] = o
 	}
-	var widths [command]int
-	room := cols
-	for i := range widths {
-		for _, row := range rows {
-			widths[i] = max(widths[i], runewidth.StringWidth(row[i])+2)
-		}
-		room -= widths[i]
-	}
-	if room = max(room, narrowestCommand); cols == 0 {
-		room = widestCommand
-	}
-	var text strings.Builder
-	for _, row := range rows {
-		for i, width := range widths {
-			text.WriteString(runewidth.FillRight(row[i], width))
-		}
-		text.WriteString(clip(row[command], room) + "\n")
-	}
-	return text.String()
-}
-
-// clip returns text made safe for a terminal, and at most width columns wide.
-func clip(text string, width int) string {
-	text = output.Sanitize(text[:min(len(text), 16*width)])
-	if len(text) <= width {
-		return text
-	}
-	return runewidth.Truncate(text, width, "...")
-}
-
-// briefly writes a due time with no more of its date than now makes needful.
-func briefly(due, now time.Time) string {
-	if due.IsZero() {
-		return "-"
-	}
-	due = due.In(now.Location())
-	layout := "2006-01-02 15:04"
-	if due.Year() == now.Year() && due.YearDay() == now.YearDay() {
-		layout = time.TimeOnly
-	}
-	switch left := due.Sub(now).Round(time.Second); {
-	case left < 0:
-		return due.Format(layout) + ", overdue"
-	case left == 0:
-		return due.Format(layout) + ", now"
-	case layout == time.TimeOnly:
-		return due.Format(layout) + ", in " + when.Roughly(left)
-	}
-	return due.Format(layout)
+	return objects
 }

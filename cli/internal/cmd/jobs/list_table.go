@@ -1,0 +1,150 @@
+package jobs
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/fatih/color"
+
+	"github.com/every/every/cli/internal/spool"
+	"github.com/every/every/cli/internal/when"
+)
+
+// Widths in the table of jobs, in columns.
+const (
+	widestName     = 32
+	widestSchedule = 60
+	widestCommand  = 1000
+	// Other columns are shortened or left out to give the command this much.
+	wantedCommand = 20
+	// No text is cut to less than this.
+	narrowestText = 8
+)
+
+// jobTable returns the table of every list, fitted to a terminal of the given
+// width unless that is 0.
+func jobTable(jobs []listedJob, now time.Time, width int) table {
+	var (
+		id        = &column{heading: "ID"}
+		name      = &column{heading: "NAME"}
+		state     = &column{heading: "STATE"}
+		schedule  = &column{heading: "SCHEDULE"}
+		next      = &column{heading: "NEXT"}
+		briefNext = &column{heading: "NEXT"}
+		runs      = &column{heading: "RUNS"}
+		status    = &column{heading: "EXIT"}
+		last      = &column{heading: "LAST RUN"}
+		briefLast = &column{heading: "LAST RUN"}
+		command   = &column{heading: "COMMAND"}
+	)
+	shared := sharedNames(jobs)
+	for _, j := range jobs {
+		var alarm color.Attribute
+		if isFailing(j.Record) {
+			alarm = color.FgRed
+		}
+		id.add(strconv.Itoa(j.ID), 0)
+		name.add(listedName(j.Record, shared[j.Name]), alarm)
+		state.add(string(j.State), stateColor(j.State))
+		schedule.add(clip(j.schedule, widestSchedule), 0)
+		full, brief := describeNextRun(j.Record, now)
+		next.add(full, 0)
+		briefNext.add(brief, 0)
+		runs.add(strconv.Itoa(j.Progress.Runs), 0)
+		status.add(listedStatus(j.Record), 0)
+		full, brief = describeLastRun(j.Record, now)
+		last.add(full, alarm)
+		briefLast.add(brief, alarm)
+		command.add(clip(commandLine(j.command), widestCommand), 0)
+	}
+
+	layouts := []table{
+		{id, name, state, schedule, next, runs, status, last, command},
+		{id, name, state, schedule, briefNext, runs, status, last, command},
+		{id, name, state, schedule, briefNext, runs, last, command},
+		{id, name, state, schedule, briefNext, runs, briefLast, command},
+		{id, name, state, schedule, briefNext, briefLast, command},
+	}
+	if width == 0 {
+		return layouts[0]
+	}
+	spare := max(command.width-wantedCommand, 0)
+	for _, layout := range layouts {
+		if layout.width()-spare <= width {
+			shrink(layout, width, command)
+			return layout
+		}
+	}
+	narrowest := layouts[len(layouts)-1]
+	shrink(narrowest, width, command, schedule, name)
+	return narrowest
+}
+
+// shrink narrows the given columns of t, the widest first, until t fits.
+func shrink(t table, width int, columns ...*column) {
+	for t.width() > width {
+		widest := slices.MaxFunc(columns, func(a, b *column) int { return a.width - b.width })
+		if widest.width <= narrowestText {
+			return
+		}
+		widest.width--
+	}
+}
+
+// sharedNames returns the names that several jobs have. A cancelled job does not
+// count, since each change to a line of a file leaves one.
+func sharedNames(jobs []listedJob) map[spool.Text]bool {
+	shared := map[spool.Text]bool{}
+	for _, j := range jobs {
+		if j.State != spool.Cancelled {
+			_, seen := shared[j.Name]
+			shared[j.Name] = seen
+		}
+	}
+	return shared
+}
+
+// listedName adds the line of its file to a name that does not tell a job apart.
+func listedName(r *spool.Record, shared bool) string {
+	name := string(r.Name)
+	if shared && r.Source != nil {
+		name += fmt.Sprintf(" (%s:%d)", filepath.Base(string(r.Source.File)), r.Source.Line)
+	}
+	return clip(name, widestName)
+}
+
+func listedStatus(r *spool.Record) string {
+	if !hasStatus(r) {
+		return "-"
+	}
+	return strconv.Itoa(r.Exit)
+}
+
+// describeNextRun returns when the next run is due, in full and for a narrow
+// column. A time today is given without its date.
+func describeNextRun(r *spool.Record, now time.Time) (full, brief string) {
+	if r.Due.IsZero() {
+		return "-", "-"
+	}
+	due := r.Due.In(now.Location())
+	today := due.Year() == now.Year() && due.YearDay() == now.YearDay()
+	full = due.Format("2006-01-02 15:04")
+	if today {
+		full = due.Format(time.TimeOnly)
+	}
+	switch left := due.Sub(now).Round(time.Second); {
+	case left <= 0 && r.State == spool.Pending && (r.Batch != nil || len(r.After) > 0 && r.Progress.Runs == 0):
+		return "waiting", "waiting"
+	case left < 0:
+		return full + ", overdue", "overdue"
+	case left == 0:
+		return full + ", now", "now"
+	case today:
+		return full + ", in " + when.Roughly(left), "in " + oneUnit(left)
+	default:
+		return full, "in " + oneUnit(left)
+	}
+}
