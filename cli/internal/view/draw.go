@@ -135,12 +135,12 @@ func (m *model) finalText(now time.Time) string {
 	m.refresh()
 	w, p := m.window()
 	var out strings.Builder
-	removed, open := false, false
+	old, open := false, false
 	p.each(w, func(_ int, line page.Line) {
-		removed = line.Kind == page.Removed
+		old = line.Kind.IsOld()
 		m.unstyle(w.line)
 	}, func(_ int, s segment) {
-		if removed {
+		if old {
 			return
 		}
 		row := make([]cells.Cell, min(s.to-s.from, w.cols))

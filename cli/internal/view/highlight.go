@@ -90,9 +90,9 @@ func (m *model) highlight(line *cells.Line, n int, kind page.Kind) {
 		line.Cells = append(line.Cells, cells.Blank())
 	}
 	restyle(line.Cells, h.words, func(s *cells.Style) { s.Attrs ^= cells.Reverse })
-	if kind == page.Removed {
+	if kind.IsOld() {
 		line.Fill = tcell.ColorDefault
-		restyle(line.Cells, wholeLine(), func(s *cells.Style) { *s = m.theme.removed })
+		restyle(line.Cells, wholeLine(), func(s *cells.Style) { *s = m.theme.oldLine(kind) })
 	}
 	style := m.theme.match
 	if n == m.found {

@@ -17,7 +17,7 @@ type theme struct {
 
 	plain, strong, faint, badge     cells.Style
 	accent, good, bad, warn, alarm  cells.Style
-	match, current, removed         cells.Style
+	match, current                  cells.Style
 	ok, failed, dot, rule, ellipsis string
 	up, down, axis, tick            string
 	bars                            string // eight, from low to high
@@ -30,14 +30,12 @@ func newTheme(color, unicode bool) theme {
 		badge: cells.Style{Attrs: cells.Reverse}, bad: cells.Style{Attrs: cells.Bold},
 		warn: cells.Style{Attrs: cells.Bold}, alarm: cells.Style{Attrs: cells.Reverse | cells.Bold},
 		match:   cells.Style{Attrs: cells.Reverse | cells.Underline},
-		removed: cells.Style{Attrs: cells.Dim},
 		current: cells.Style{Attrs: cells.Reverse | cells.Underline | cells.Bold},
 		dot:     " | ", rule: "-", ellipsis: "...", up: "^", down: "v", axis: "|", tick: "+", bars: "_.:=+*%#",
 	}
 	if color {
 		t.accent.Fg, t.good.Fg, t.warn.Fg = tcell.ColorTeal, tcell.ColorGreen, tcell.ColorPurple
 		t.bad.Fg, t.alarm.Fg = tcell.ColorMaroon, tcell.ColorMaroon
-		t.removed = cells.Style{Fg: tcell.ColorMaroon}
 		t.match = cells.Style{Fg: tcell.ColorBlack, Bg: tcell.ColorOlive}
 		t.current = cells.Style{Fg: tcell.ColorBlack, Bg: tcell.ColorTeal, Attrs: cells.Underline}
 	}
@@ -51,12 +49,21 @@ func newTheme(color, unicode bool) theme {
 // sign returns what stands in the margin of a unified diff.
 func (t theme) sign(kind page.Kind) cells.Cell {
 	switch kind {
-	case page.Removed:
-		return cells.Cell{Text: "-", Style: t.bad}
+	case page.Removed, page.Replaced:
+		return cells.Cell{Text: "-", Style: t.oldLine(kind)}
 	case page.Added, page.Changed:
 		return cells.Cell{Text: "+", Style: cells.Style{Fg: t.good.Fg, Attrs: cells.Bold}}
 	}
 	return cells.Blank()
+}
+
+// oldLine returns the style of a line of the output before. One that went
+// stands out from those that only changed.
+func (t theme) oldLine(kind page.Kind) cells.Style {
+	if kind == page.Removed {
+		return t.bad
+	}
+	return t.faint
 }
 
 // marker returns the character and colour of series i of a plot.

@@ -60,7 +60,7 @@ type builder struct {
 	header       int
 	inOld, inNew func(n int) bool // nil without a filter
 	next         int              // the first line of Text that is still to do
-	postponed    []diff.Edit      // removals within the header, which are shown below it
+	postponed    []span           // old lines from within the header, which are shown below it
 }
 
 func (b *builder) addEdit(e diff.Edit) {
@@ -77,7 +77,7 @@ func (b *builder) addEdit(e diff.Edit) {
 	default:
 		p.Removed += e.Lines
 		if p.Unified {
-			b.addOld(e.Old, e.Lines)
+			b.addOld(Removed, e.Old, e.Lines)
 		}
 	}
 }
@@ -93,7 +93,7 @@ func (b *builder) addPairs(e diff.Edit) {
 			return
 		}
 		if b.next >= b.header || old >= b.header {
-			b.addOld(old, 1)
+			b.addOld(Replaced, old, 1)
 		}
 		b.addNew(Changed, 1)
 	}
@@ -116,24 +116,24 @@ func (b *builder) addNew(kind Kind, n int) {
 		b.page.Matched += length
 		b.next += length
 		if b.next == b.header {
-			for _, e := range b.postponed {
-				b.addOld(e.Old, e.Lines)
+			for _, s := range b.postponed {
+				b.addOld(s.kind, s.old, s.length)
 			}
 		}
 	}
 }
 
 // addOld adds those of n lines of Before that pass the filter.
-func (b *builder) addOld(from, n int) {
+func (b *builder) addOld(kind Kind, from, n int) {
 	switch {
 	case b.next < b.header:
-		b.postponed = append(b.postponed, diff.Edit{Old: from, Lines: n})
+		b.postponed = append(b.postponed, span{kind: kind, old: from, length: n})
 	case b.inOld == nil:
-		b.add(span{kind: Removed, old: from, length: n})
+		b.add(span{kind: kind, old: from, length: n})
 	default:
 		for old := from; old < from+n; old++ {
 			if b.inOld(old) {
-				b.add(span{kind: Removed, old: old, length: 1})
+				b.add(span{kind: kind, old: old, length: 1})
 			}
 		}
 	}
@@ -155,7 +155,7 @@ func (s span) continuesWith(next span) bool {
 	switch {
 	case s.kind != next.kind || s.kind == paired:
 		return false
-	case s.kind == Removed:
+	case s.kind.IsOld():
 		return s.old+s.length == next.old
 	}
 	return s.new+s.length == next.new

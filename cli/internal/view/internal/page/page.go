@@ -30,10 +30,14 @@ const (
 	Same Kind = iota
 	Added
 	Changed
-	Removed // a line of the output before
+	Removed  // a line of the output before, which has no counterpart
+	Replaced // a line of the output before, which became a changed one
 
 	paired // of a span only: each old line, followed by the one that it became
 )
+
+// IsOld reports whether a line of this kind is from the output before.
+func (k Kind) IsOld() bool { return k == Removed || k == Replaced }
 
 // A span is a stretch of the page whose lines are consecutive in their text.
 type span struct {
@@ -61,12 +65,12 @@ func (p *Page) Line(n int) Line { return p.lineOf(p.spansFrom(n)[0], n) }
 func (p *Page) lineOf(s span, n int) Line {
 	offset := n - s.start
 	switch {
-	case s.kind == Removed:
-		return Line{p.Before, s.old + offset, Removed}
+	case s.kind.IsOld():
+		return Line{p.Before, s.old + offset, s.kind}
 	case s.kind != paired:
 		return Line{p.Text, s.new + offset, s.kind}
 	case offset%2 == 0:
-		return Line{p.Before, s.old + offset/2, Removed}
+		return Line{p.Before, s.old + offset/2, Replaced}
 	}
 	return Line{p.Text, s.new + offset/2, Changed}
 }
@@ -115,7 +119,7 @@ func (p *Page) FindMatch(ctx context.Context, m *text.Matcher, n, step int) (int
 	inOld, inNew := m.In(ctx, p.Before), m.In(ctx, p.Text)
 	for ; n >= 0 && n < p.length && ctx.Err() == nil; n += step {
 		line, matches := p.Line(n), inNew
-		if line.Kind == Removed {
+		if line.Kind.IsOld() {
 			matches = inOld
 		}
 		if matches(line.Number) {

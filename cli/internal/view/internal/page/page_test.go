@@ -26,7 +26,7 @@ func signed(p *Page) string {
 	var lines []string
 	for n := range p.Len() {
 		line := p.Line(n)
-		lines = append(lines, []string{Same: "", Added: "+", Changed: "~", Removed: "-"}[line.Kind]+line.Raw())
+		lines = append(lines, []string{Same: "", Added: "+", Changed: "~", Removed: "-", Replaced: "-"}[line.Kind]+line.Raw())
 	}
 	return strings.Join(lines, ",")
 }
@@ -101,10 +101,10 @@ func TestUnifiedPageHoldsBothOutputs(t *testing.T) {
 		var oldLines, newLines []string
 		for n := range p.Len() {
 			line := p.Line(n)
-			if line.Kind != Removed {
+			if !line.Kind.IsOld() {
 				newLines = append(newLines, line.Raw())
 			}
-			if line.Kind == Removed || line.Kind == Same {
+			if line.Kind.IsOld() || line.Kind == Same {
 				oldLines = append(oldLines, line.Raw())
 			}
 		}
