@@ -35,9 +35,9 @@ type Index struct {
 }
 
 type entry struct {
-	offset    int64
-	seconds   float32 // the run's duration
-	jobAndBit uint32  // its index in jobs, shifted left past a bit that says it failed
+	offset  int64
+	seconds float32 // the run's duration
+	tag     uint32  // twice its index in jobs, plus 1 if it failed
 }
 
 // A gap is where lines with no run have put the line numbers ahead.
@@ -51,11 +51,13 @@ func NewIndex(name string, file io.ReaderAt) *Index { return &Index{name: name, 
 func (x *Index) Build(in io.Reader, warn func(error)) error {
 	r := NewReader(x.name, in, warn)
 	jobs := map[string]uint32{} // by name as it is written, escapes and all
-	for lastLine := 0; ; {
+	lastLine := 0
+	for {
 		err := r.nextLine()
 		if errors.Is(err, io.EOF) {
 			return nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
 		s, skimmed := skim(r.line)
@@ -65,7 +67,8 @@ func (x *Index) Build(in io.Reader, warn func(error)) error {
 			run, ok, err := r.decode()
 			if err != nil {
 				return err
-			} else if !ok {
+			}
+			if !ok {
 				continue
 			}
 			s = summary{failed: run.Failed(), duration: run.Duration}
@@ -94,9 +97,9 @@ func (x *Index) jobNumber(known map[string]uint32, name string) uint32 {
 }
 
 func (x *Index) add(offset int64, job uint32, s summary, line int, afterGap bool) {
-	e := entry{offset: offset, seconds: float32(s.duration.Seconds()), jobAndBit: job << 1}
+	e := entry{offset: offset, seconds: float32(s.duration.Seconds()), tag: job << 1}
 	if s.failed {
-		e.jobAndBit |= 1
+		e.tag |= 1
 	}
 	x.mu.Lock()
 	defer x.mu.Unlock()
@@ -125,7 +128,7 @@ func (x *Index) Summary(n int) (job string, duration time.Duration, failed bool)
 	x.mu.RLock()
 	defer x.mu.RUnlock()
 	e := x.entry(n)
-	return x.jobs[e.jobAndBit>>1], time.Duration(float64(e.seconds) * float64(time.Second)), e.jobAndBit&1 != 0
+	return x.jobs[e.tag>>1], time.Duration(float64(e.seconds) * float64(time.Second)), e.tag&1 != 0
 }
 
 // Load reads run n from the file.

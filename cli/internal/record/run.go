@@ -96,8 +96,8 @@ func skim(line []byte) (s summary, ok bool) {
 		return s, false // the quote may be within a string, or open one
 	}
 	f := fields{rest: rest, ok: true}
-	f.skip(`{"job":"`)
-	s.job = f.upTo('"')
+	f.skip(objectStart)
+	s.job = f.text()
 	f.skip(`","run":`)
 	f.upTo(',')
 	f.skip(`,"exit":`)
@@ -126,18 +126,29 @@ func (f *fields) skip(prefix string) {
 	f.rest = f.rest[len(prefix):]
 }
 
-// upTo takes the bytes before the first end that no backslash escapes.
+// upTo takes the bytes before the first end.
 func (f *fields) upTo(end byte) []byte {
-	for i := 0; f.ok && i < len(f.rest); i++ {
-		switch f.rest[i] {
-		case '\\':
-			i++
-		case end:
-			taken := f.rest[:i]
-			f.rest = f.rest[i:]
-			return taken
-		}
+	i := bytes.IndexByte(f.rest, end)
+	if i < 0 {
+		f.ok = false
+		return nil
 	}
-	f.ok = false
-	return nil
+	taken := f.rest[:i]
+	f.rest = f.rest[i:]
+	return taken
+}
+
+// text takes the contents of a string as they are written, up to its closing quote.
+func (f *fields) text() []byte {
+	end := 0
+	for end < len(f.rest) && f.rest[end] != '"' {
+		if f.rest[end] == '\\' {
+			end++
+		}
+		end++
+	}
+	end = min(end, len(f.rest))
+	taken := f.rest[:end]
+	f.rest = f.rest[end:]
+	return taken
 }

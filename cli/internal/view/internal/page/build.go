@@ -111,6 +111,10 @@ func (b *builder) addNew(kind Kind, n int) {
 		case !b.inNew(b.next):
 			b.next++
 			continue
+		default:
+			for b.next+length < end && b.inNew(b.next+length) {
+				length++
+			}
 		}
 		b.add(span{kind: kind, new: b.next, length: length})
 		b.page.Matched += length

@@ -18,13 +18,13 @@ const maxCached = 1 << 15
 type Matcher struct {
 	test func(line string) bool
 
-	mu            sync.Mutex          // guards the rest
-	recent, older map[uint64][]uint16 // the lines that match, by the hash of their chunk
+	mu            sync.Mutex        // guards the rest
+	recent, older map[uint64][]bool // the results of lines, by the hash of the chunk
 }
 
 // NewMatcher returns a Matcher for the lines that test accepts.
 func NewMatcher(test func(line string) bool) *Matcher {
-	return &Matcher{test: test, recent: map[uint64][]uint16{}}
+	return &Matcher{test: test, recent: map[uint64][]bool{}}
 }
 
 // Any reports whether any line of t matches. Once ctx is cancelled, none does.
@@ -36,31 +36,33 @@ func (m *Matcher) Any(ctx context.Context, t *Text) bool {
 // quickest for lines in order, either way. Once ctx is cancelled, its result means nothing.
 func (m *Matcher) In(ctx context.Context, t *Text) func(n int) bool {
 	var from, to int // the lines of the chunk last asked about
-	var lines []uint16
+	var lines []bool
 	return func(n int) bool {
 		if n < from || n >= to {
 			i := sort.SearchInts(t.ends, n+1)
 			from, to = t.start(i), t.ends[i]
 			lines = m.lines(ctx, t.chunks[i])
 		}
-		_, found := slices.BinarySearch(lines, uint16(n-from))
-		return found
+		return lines != nil && lines[n-from]
 	}
 }
 
-// lines returns the numbers within c of the lines that match.
-func (m *Matcher) lines(ctx context.Context, c *chunk) []uint16 {
+// lines returns whether each line of c matches, or nil if none does.
+func (m *Matcher) lines(ctx context.Context, c *chunk) []bool {
 	lines, ok := m.cached(c.hash)
 	if ok {
 		return lines
 	}
-	n := uint16(0)
+	n := 0
 	for line := range strings.Lines(c.data) {
 		if ctx.Err() != nil {
 			return nil
 		}
 		if m.test(cells.Plain(strings.TrimSuffix(line, "\n"))) {
-			lines = append(lines, n)
+			if lines == nil {
+				lines = make([]bool, c.lines)
+			}
+			lines[n] = true
 		}
 		n++
 	}
@@ -70,7 +72,7 @@ func (m *Matcher) lines(ctx context.Context, c *chunk) []uint16 {
 	return lines
 }
 
-func (m *Matcher) cached(hash uint64) (lines []uint16, ok bool) {
+func (m *Matcher) cached(hash uint64) (lines []bool, ok bool) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	lines, ok = m.recent[hash]
@@ -85,10 +87,10 @@ func (m *Matcher) cached(hash uint64) (lines []uint16, ok bool) {
 }
 
 // store adds to the cache. The caller holds mu.
-func (m *Matcher) store(hash uint64, lines []uint16) {
+func (m *Matcher) store(hash uint64, lines []bool) {
 	if len(m.recent) >= maxCached {
 		m.older = m.recent
-		m.recent = map[uint64][]uint16{}
+		m.recent = map[uint64][]bool{}
 	}
 	m.recent[hash] = lines
 }
