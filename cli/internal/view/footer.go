@@ -128,7 +128,7 @@ func (m *model) workInProgress() string {
 		return "filtering"
 	case m.finding.Busy() || m.matching != nil && m.matching.searching.Busy():
 		return "searching"
-	case m.building.Busy():
+	case m.building.Busy() || m.accumulating.Busy():
 		return "comparing"
 	case m.sampler != nil && m.sampler.reading.Busy():
 		return "plotting"

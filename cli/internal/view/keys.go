@@ -247,7 +247,7 @@ func (m *model) changeDiffMode(mode DiffMode) {
 
 func (m *model) setDiffMode(mode DiffMode) {
 	m.opts.Diff = mode
-	m.accumulated = nil
+	m.accumulated, m.accumulatedFor = nil, nil
 	m.accumulating.Stop()
 }
 

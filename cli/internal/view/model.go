@@ -62,15 +62,16 @@ type model struct {
 	tallest    int      // the most lines that a finished run has shown
 
 	// The body.
-	page         *page.Page
-	pageMode     pageMode // that page was built in
-	building     task.Task[*page.Page]
-	buildingMode pageMode
-	accumulated  *diff.Changes // in DiffPermanent
-	accumulating task.Task[*diff.Changes]
-	highlights   highlights
-	pager        pager
-	help         *pager // nil unless help is open
+	page           *page.Page
+	pageMode       pageMode // that page was built in
+	building       task.Task[*page.Page]
+	buildingMode   pageMode
+	accumulated    *diff.Changes // in DiffPermanent
+	accumulatedFor *visit        // in an archive
+	accumulating   task.Task[*diff.Changes]
+	highlights     highlights
+	pager          pager
+	help           *pager // nil unless help is open
 
 	// Searching and filtering.
 	prompt   *prompt  // nil unless a pattern is being typed

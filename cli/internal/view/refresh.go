@@ -3,7 +3,6 @@ package view
 import (
 	"context"
 
-	"github.com/every/every/cli/internal/view/internal/diff"
 	"github.com/every/every/cli/internal/view/internal/page"
 	"github.com/every/every/cli/internal/view/internal/text"
 )
@@ -28,6 +27,7 @@ func (m *model) refresh() {
 			m.matching.update(m.tasks, m.store)
 		}
 		m.updateVisit()
+		m.accumulateArchive()
 		m.updatePage()
 		if len(m.deferred) == 0 || !m.deferred[0]() {
 			return
@@ -53,38 +53,15 @@ func (m *model) trackRuns() {
 	m.accumulate()
 }
 
-// accumulate adds the latest run's changes to those kept in DiffPermanent. When
-// it falls behind, one comparison spans several runs.
-func (m *model) accumulate() {
-	if m.opts.Diff != DiffPermanent || m.latest == nil {
-		return
-	}
-	if m.accumulated == nil {
-		first := m.previous
-		if first == nil {
-			first = m.latest
-		}
-		m.accumulated = diff.Baseline(first, m.opts.Ignore)
-	}
-	m.takeAccumulated()
-	if earlier, latest := m.accumulated, m.latest; !m.accumulating.Busy() && earlier.Text() != latest {
-		m.accumulating.Start(m.tasks, func(ctx context.Context) *diff.Changes { return earlier.Accumulate(ctx, latest) })
-		m.takeAccumulated()
-	}
-}
-
-func (m *model) takeAccumulated() {
-	if changes, ok := m.accumulating.Take(); ok {
-		m.accumulated = changes
-	}
-}
-
 // wantedPage returns what the body is to show.
 func (m *model) wantedPage() page.Spec {
 	spec := page.Spec{Header: m.opts.Header, Filter: m.filter, Unified: m.opts.Diff == DiffUnified}
 	switch {
 	case m.visit != nil:
 		spec.Text, spec.Before, spec.After = m.visit.text, m.visit.before, m.visit.text
+		if m.accumulatedFor == m.visit {
+			spec.Earlier = m.accumulated
+		}
 	case m.log != nil:
 		spec.Text = m.logged
 	case m.partial():

@@ -64,6 +64,15 @@ func TestReplayComparesRunsOfOneJob(t *testing.T) {
 	v.WaitText("replay  b", "y 2")
 }
 
+func TestReplayMarksWhatHasEverChanged(t *testing.T) {
+	t.Parallel()
+	record := recorded("a", 1, 0, "1 x 1 x") + recorded("a", 2, 0, "2 x 1 x") + recorded("a", 3, 0, "2 x 3 x")
+	v := start(t, every(t, record, "replay", "--diff=permanent", "out"))
+	v.wantLit("2", "3")
+	v.Send("[")
+	v.wantLit("2")
+}
+
 func TestReplayFollowsAPipe(t *testing.T) {
 	t.Parallel()
 	in, out, err := os.Pipe()
