@@ -2,6 +2,7 @@ package view
 
 import (
 	"cmp"
+	"math"
 
 	"github.com/every/every/cli/internal/view/internal/cells"
 	"github.com/every/every/cli/internal/view/internal/page"
@@ -47,8 +48,9 @@ func newWindow(p *page.Page, cols, rows int, wrap bool, scratch *cells.Line) *wi
 	return w
 }
 
-func (w *window) layOut(raw string, pen cells.Style) {
-	w.line.Set(raw, pen)
+// layOut lays out a line, as far as the given column at least.
+func (w *window) layOut(raw string, pen cells.Style, columns int) {
+	w.line.SetStart(raw, pen, columns)
 	if w.wrap {
 		w.starts = w.line.Wrap(w.starts[:0], w.cols)
 	} else {
@@ -61,7 +63,7 @@ func (w *window) height(line int) int {
 	if !w.wrap || line >= w.page.Len() {
 		return 1
 	}
-	w.layOut(w.page.Line(line).Raw(), cells.Style{})
+	w.layOut(w.page.Line(line).Raw(), cells.Style{}, math.MaxInt)
 	return len(w.starts)
 }
 
@@ -134,7 +136,7 @@ func (p *pager) pan(w *window, cols int) {
 
 // reveal scrolls so that the byte at offset in a line's visible text is in the top row.
 func (p *pager) reveal(w *window, line, offset int) {
-	w.layOut(w.page.Line(line).Raw(), cells.Style{})
+	w.layOut(w.page.Line(line).Raw(), cells.Style{}, math.MaxInt)
 	column := 0
 	for ; column < len(w.line.Cells) && offset > 0; column++ {
 		offset -= len(w.line.Cells[column].Text)
@@ -164,11 +166,15 @@ func (p *pager) each(w *window, decorate func(n int, line page.Line), show func(
 	y := 0
 	fill := func(top place, bottom int) {
 		for n := top.line; n < w.page.Len() && y < bottom; n++ {
+			columns := p.left + 2*w.cols // enough for pan to tell that it can go on
+			if w.wrap {
+				columns = (top.row + bottom - y) * w.cols
+			}
 			line := w.page.Line(n)
 			if line.Text != follower.Text || line.Number != follower.Number {
 				pen = line.Text.StyleAt(line.Number)
 			}
-			w.layOut(line.Raw(), pen)
+			w.layOut(line.Raw(), pen, columns)
 			pen = w.line.Pen
 			follower = page.Line{Text: line.Text, Number: line.Number + 1}
 			decorate(n, line)

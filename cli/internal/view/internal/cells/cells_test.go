@@ -161,3 +161,21 @@ func checkRow(t *testing.T, row []Cell) {
 		x = end
 	}
 }
+
+func TestSetStartAgreesWithSet(t *testing.T) {
+	pieces := []string{"a", "bc", "日", "e\u0301", "\t", "\x1b[31m", "\x1b[m", "\x1b[K", "\x1b[2K", "\r", "\b"}
+	rng := rand.New(rand.NewPCG(8, 8))
+	var whole, start Line
+	for range 5000 {
+		raw, kinds, columns := "", 1+rng.IntN(len(pieces)), rng.IntN(20)
+		for range rng.IntN(30) {
+			raw += pieces[rng.IntN(kinds)]
+		}
+		whole.Set(raw, Style{})
+		start.SetStart(raw, Style{}, columns)
+		n := min(columns, len(whole.Cells))
+		if len(start.Cells) < n || !slices.Equal(start.Cells[:n], whole.Cells[:n]) || start.Pen != whole.Pen {
+			t.Fatalf("%d columns of %q are %q", columns, raw, Text(start.Cells))
+		}
+	}
+}

@@ -3,6 +3,7 @@
 package cells
 
 import (
+	"math"
 	"strings"
 	"sync"
 	"unicode"
@@ -37,9 +38,20 @@ type Line struct {
 }
 
 // Set replaces the line with raw, which starts in the style pen.
-func (l *Line) Set(raw string, pen Style) {
+func (l *Line) Set(raw string, pen Style) { l.SetStart(raw, pen, math.MaxInt) }
+
+// SetStart is like Set, but may leave out what lies past the given number of
+// columns, which saves most of the cost of a long line.
+func (l *Line) SetStart(raw string, pen Style, columns int) {
 	*l = Line{Cells: l.Cells[:0], Pen: pen}
 	for raw != "" {
+		if len(l.Cells) > columns && l.x > columns {
+			if !reachesBack(raw) {
+				l.Pen = l.Pen.After(raw)
+				return
+			}
+			columns = math.MaxInt
+		}
 		switch c := raw[0]; {
 		case c == esc:
 			var seq sequence
@@ -58,6 +70,13 @@ func (l *Line) Set(raw string, pen Style) {
 			raw = l.putCluster(raw)
 		}
 	}
+}
+
+// reachesBack reports whether raw might change columns to the left of where it starts.
+func reachesBack(raw string) bool {
+	raw = strings.TrimRight(raw, "\r")
+	return strings.Contains(raw, "\r") || strings.Contains(raw, "\b") ||
+		strings.Contains(raw, "\x1b[1K") || strings.Contains(raw, "\x1b[2K")
 }
 
 func (l *Line) control(c byte) {
