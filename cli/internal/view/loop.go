@@ -139,9 +139,8 @@ func (v *View) attach() (err error) {
 		return nil
 	}
 	v.display, err = display.Open(display.Handlers{
-		Input:  func(event tcell.Event) { v.post(func(m *model) { m.input(event) }) },
-		Ready:  v.wake,
-		Divert: v.controls.Divert,
+		Input: func(event tcell.Event) { v.post(func(m *model) { m.input(event) }) },
+		Ready: v.wake,
 		Lost: func(err error) {
 			time.AfterFunc(hangupGrace, func() { v.fail(fmt.Errorf("the terminal has gone: %w", err)) })
 		},

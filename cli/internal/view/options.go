@@ -80,9 +80,7 @@ type Controls struct {
 	Resized     func()
 	Quit        func()
 	Signal      func(syscall.Signal) // Ctrl-C, Ctrl-\ or Ctrl-Z was typed
-	// Divert, if set, is offered all input first, and reports whether it took it for a run.
-	Divert func(typed []byte) bool
-	Failed func(error) // the view panicked or lost its terminal, and has closed
+	Failed      func(error)          // the view panicked or lost its terminal, and has closed
 }
 
 // A Result is how a run ended.

@@ -57,7 +57,8 @@ func TestSignalsRestoreTheTerminal(t *testing.T) {
 		signal syscall.Signal
 	}{{"\x03", syscall.SIGINT}, {"\x1c", syscall.SIGQUIT}, {"", syscall.SIGINT}, {"", syscall.SIGTERM}} {
 		v := showing(t, "text")
-		if v.Send(c.key); c.key == "" {
+		v.Send(c.key)
+		if c.key == "" {
 			v.Signal(c.signal)
 		}
 		v.wantExit(128 + int(c.signal))
@@ -95,7 +96,8 @@ func TestInTheBackgroundTheTerminalIsLeftAlone(t *testing.T) {
 	t.Parallel()
 	v := inShell(t, `"$EVERY" 1h -w 'seq 7 8; : >ran' &`)
 	v.Send(until("ran") + "; echo it $((1+1))\n")
-	if v.WaitText("it 2"); strings.Contains(v.Raw(), "\x1b[?1049h") {
+	v.WaitText("it 2")
+	if strings.Contains(v.Raw(), "\x1b[?1049h") {
 		t.Error("the view took the screen")
 	}
 	v.Send("fg\n")

@@ -1,6 +1,7 @@
 package cells
 
 import (
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -72,7 +73,8 @@ var styled = map[string]Style{
 func TestStyles(t *testing.T) {
 	for raw, want := range styled {
 		var line Line
-		if line.Set(raw+"x", Style{}); line.Cells[0].Style != want {
+		line.Set(raw+"x", Style{})
+		if line.Cells[0].Style != want {
 			t.Errorf("%q gives %+v, want %+v", raw, line.Cells[0].Style, want)
 		}
 	}
@@ -86,7 +88,8 @@ func TestOverlongLinkIsDropped(t *testing.T) {
 
 func TestErasingFillsWithTheBackground(t *testing.T) {
 	var line Line
-	if line.Set("\x1b[44mtitle\x1b[K\x1b[m", Style{}); line.Fill != tcell.PaletteColor(4) {
+	line.Set("\x1b[44mtitle\x1b[K\x1b[m", Style{})
+	if line.Fill != tcell.PaletteColor(4) {
 		t.Errorf("fill is %v", line.Fill)
 	}
 }
@@ -98,7 +101,8 @@ func TestWideCharactersAreNeverHalved(t *testing.T) {
 		t.Errorf("rows start at %v", got)
 	}
 	row := make([]Cell, 4)
-	if Copy(row, line.Cells, 2); Text(row) != " 本 " {
+	Copy(row, line.Cells, 2)
+	if Text(row) != " 本 " {
 		t.Errorf("columns 2 to 5 are %q", Text(row))
 	}
 }
