@@ -105,6 +105,7 @@ func (j *activeJob) run(ctx context.Context, a *attempt, out Output) report {
 		spec.Files = streams.forRun(j.job, out, seen)
 		p, err = j.startProcess(a, &streams, func() (process, error) { return j.command.start(spec, j.runner.launch) })
 		if err != nil {
+			streams.background = nil // nothing can write to them
 			streams.close()
 		}
 		return err
