@@ -10,52 +10,58 @@ import (
 	"github.com/every/every/cli/internal/exit"
 	"github.com/every/every/cli/internal/job"
 	"github.com/every/every/cli/internal/output"
+	"github.com/every/every/cli/internal/sys"
 	"github.com/every/every/cli/internal/when"
 	"github.com/every/every/runner"
 )
 
 // shutdown is how far a session has got with ending early.
 type shutdown struct {
-	policy    job.Shutdown
-	stage     job.Stage      // 0 until it begins
-	signal    syscall.Signal // the first, which we die of
-	early     *exit.Status   // the exit if no signal but something else cut a job short
-	counted   time.Time      // when the last signal that counted came
-	hungUp    bool
-	echoes    int // signals that we have sent ourselves, and have yet to get
-	abandoned bool
+	policy     job.Shutdown
+	stage      job.Stage      // 0 until it begins
+	signal     syscall.Signal // the first, which we die of
+	early      *exit.Status   // how we exit if something other than a signal cut a job short
+	lastSignal time.Time      // when the last signal that counted came
+	hungUp     bool
+	ownSignals int  // how many we have sent ourselves, and have yet to get
+	abandoned  bool // we no longer wait for the jobs to end
 }
 
 const (
-	// sameSignal is how close two signals are if they count as one: timeout(1)
+	// signalGap is how far apart two signals must be to count as two: timeout(1)
 	// sends one to us and one to our group.
-	sameSignal = 100 * time.Millisecond
-	// lingering is how long a run may take to stop before we say so.
-	lingering = 300 * time.Millisecond
+	signalGap = 100 * time.Millisecond
+	// noticeDelay is how long a run may take to stop before we say so.
+	noticeDelay = 300 * time.Millisecond
 	// outputTimeout is how long we wait for a reader once the runs are dead.
 	outputTimeout = time.Second
-	// lastWords is how long a run may go on once nobody reads its output. One
+	// brokenPipeDelay is how long a run may go on once nobody reads its output. One
 	// that has printed all it had to gets to end with its own status.
-	lastWords = 200 * time.Millisecond
+	brokenPipeDelay = 200 * time.Millisecond
 )
 
-func (s *session) onEnding(sig syscall.Signal) {
-	if s.echoes > 0 {
-		s.echoes--
-		return
+// countSignal records a signal that asks us to end, and returns the stage that it
+// calls for. That is the present stage if the signal does not count.
+func (d *shutdown) countSignal(sig syscall.Signal, now time.Time) job.Stage {
+	if d.ownSignals > 0 {
+		d.ownSignals--
+		return d.stage
 	}
-	repeated := sig == syscall.SIGHUP && s.hungUp
-	s.hungUp = s.hungUp || sig == syscall.SIGHUP
-	if repeated || s.signal != 0 && time.Since(s.counted) < sameSignal {
-		return
+	repeatedHangup := sig == syscall.SIGHUP && d.hungUp
+	d.hungUp = d.hungUp || sig == syscall.SIGHUP
+	if repeatedHangup || now.Sub(d.lastSignal) < signalGap {
+		return d.stage
 	}
-	s.counted = time.Now()
-	stage := min(s.stage+1, job.Kill)
-	if s.signal == 0 {
-		s.signal, stage = sig, max(stage, s.policy.First)
+	d.lastSignal = now
+	next := min(d.stage+1, job.Kill)
+	if d.signal != 0 {
+		return next
 	}
-	s.enter(stage, sig)
+	d.signal = sig
+	return max(next, d.policy.First)
 }
+
+func (s *session) onEndSignal(sig syscall.Signal) { s.enter(s.countSignal(sig, time.Now()), sig) }
 
 // typed takes a Ctrl-C that reached only a run as our own, and passes it on to
 // our group, as the terminal would have. It returns once it has had its effect.
@@ -66,9 +72,9 @@ func (s *session) typed(sig syscall.Signal) {
 	done := make(chan struct{})
 	s.do(func() {
 		defer close(done)
-		s.onEnding(sig)
+		s.onEndSignal(sig)
 		if syscall.Kill(0, sig) == nil {
-			s.echoes++
+			s.ownSignals++
 		}
 	})
 	<-done
@@ -86,12 +92,12 @@ func (s *session) onBrokenOutput() {
 	if s.early == nil {
 		s.early = &exit.Status{Signal: syscall.SIGPIPE}
 		if err := s.console.Err(); err != nil {
-			s.early = &exit.Status{Code: runner.StatusError} // Main knows what to make of it
+			s.early = &exit.Status{Code: runner.StatusError} // Main prints the error
 		}
 	}
 	s.runner.Shutdown(nil)
 	s.reload = nil
-	s.after(lastWords, func() { s.enter(job.Interrupt, syscall.SIGTERM) })
+	s.after(brokenPipeDelay, func() { s.enter(job.Interrupt, syscall.SIGTERM) })
 }
 
 // enter goes on to a later stage.
@@ -116,17 +122,18 @@ func (s *session) enter(stage job.Stage, sig syscall.Signal) {
 	if s.screen != nil {
 		s.screen.Close()
 	}
-	s.after(lingering, func() {
-		if running := s.describe((*runner.Handle).Running); running != "" && s.stage == job.Interrupt && s.broken != nil {
-			s.linger(fmt.Sprintf("waiting up to %s for %s to stop; Ctrl-C again to kill", when.FormatDuration(s.longestGrace), running))
+	s.after(noticeDelay, func() {
+		running := s.describe((*runner.Handle).Running)
+		if running != "" && s.stage == job.Interrupt && s.broken != nil {
+			s.sayWaiting(fmt.Sprintf("waiting up to %s for %s to stop", when.FormatDuration(s.longestGrace), running), "kill")
 		}
 	})
 }
 
 // letFinish cancels the jobs that the policy does not keep.
 func (s *session) letFinish(sig syscall.Signal) {
-	kept := func(job *runner.Job) bool {
-		if job.Schedule.Kind == runner.Once {
+	kept := func(j *runner.Job) bool {
+		if j.Schedule.Kind == runner.Once {
 			return s.policy.KeepDelayed
 		}
 		return s.policy.KeepPeriodic
@@ -134,24 +141,29 @@ func (s *session) letFinish(sig syscall.Signal) {
 	if s.early == nil { // otherwise all are cancelled already
 		s.runner.Shutdown(kept)
 	}
-	bound := ""
+	limit := ""
 	if timeout := s.policy.Timeout; timeout != nil {
-		bound = " up to " + when.FormatDuration(*timeout)
+		limit = " up to " + when.FormatDuration(*timeout)
 		s.after(*timeout, func() { s.enter(job.Interrupt, sig) })
 	}
 	if left := s.describe(func(h *runner.Handle) bool { return kept(h.Job()) || h.Running() }); left != "" {
-		s.linger(fmt.Sprintf("waiting%s for %s to finish; Ctrl-C again to interrupt", bound, left))
+		s.sayWaiting(fmt.Sprintf("waiting%s for %s to finish", limit, left), "interrupt")
 	}
 }
 
-// linger says why we are still here, below the ^C that a terminal has echoed.
-func (s *session) linger(text string) {
+// sayWaiting says why we have not ended yet, and what a further signal would do.
+// It does so below the ^C that a terminal has echoed.
+func (s *session) sayWaiting(reason, nextStep string) {
+	how := "signal again"
+	if sys.InForeground() {
+		how = "Ctrl-C again"
+	}
 	echoed := s.signal == syscall.SIGINT && s.screen == nil && output.IsTerminal(os.Stderr)
 	s.say(func() {
 		if echoed {
 			s.console.Aside(func() { fmt.Fprintln(os.Stderr) })
 		}
-		s.console.Say(text)
+		s.console.Say(reason + "; " + how + " to " + nextStep)
 	})
 }
 

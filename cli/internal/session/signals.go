@@ -34,15 +34,12 @@ func (s *session) catchSignals() {
 	}
 }
 
-// notifyJobControl relays Ctrl-Z, unless that is ignored. An interactive shell
-// has $(...) ignore it, and SIGTTIN and SIGTTOU too. A run that inherited those
-// could not ask for the terminal, so we catch them instead.
+// notifyJobControl relays Ctrl-Z, unless that is ignored. Inside $(...), an
+// interactive shell ignores it, and SIGTTIN and SIGTTOU too. A run that inherited
+// those could not ask for the terminal, so we catch them instead.
 func notifyJobControl(c chan<- os.Signal) {
-	if !sys.Ignored(syscall.SIGTSTP) {
-		signal.Notify(c, syscall.SIGTSTP)
-		if runtime.GOMAXPROCS(0) == 1 {
-			runtime.GOMAXPROCS(2) // with one, Ctrl-Z in mid-fork would hang us
-		}
+	if sys.NotifyStop(c) && runtime.GOMAXPROCS(0) == 1 {
+		runtime.GOMAXPROCS(2) // with one, Ctrl-Z during a fork could hang us
 	}
 	for _, sig := range []syscall.Signal{syscall.SIGTTIN, syscall.SIGTTOU} {
 		if sys.Ignored(sig) {
@@ -63,22 +60,19 @@ func (s *session) onSignal(sig os.Signal) {
 			s.reload()
 		}
 	default:
-		s.onEnding(sig.(syscall.Signal))
+		s.onEndSignal(sig.(syscall.Signal))
 	}
 }
 
 // suspend stops us and the runs, until something sends SIGCONT.
 func (s *session) suspend() {
-	if s.screen != nil {
-		s.screen.Suspend()
-		defer s.screen.Resume()
-	}
 	s.console.Aside(func() {
 		runner.Suspend(func() {
-			sys.StopSelf()
-			if len(s.stops) > 0 {
-				<-s.stops // a second Ctrl-Z, from before we stopped
+			if s.screen != nil {
+				s.screen.Suspend()
+				defer s.screen.Resume()
 			}
+			sys.StopSelf()
 		})
 	})
 }

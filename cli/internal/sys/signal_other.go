@@ -1,0 +1,65 @@
+//go:build !linux || portable
+
+package sys
+
+import (
+	"os"
+	"os/signal"
+	"strconv"
+	"syscall"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+// earlyQuit takes SIGQUIT until NotifyQuit is called.
+var earlyQuit = make(chan os.Signal, 1)
+
+func init() {
+	signal.Notify(earlyQuit, syscall.SIGQUIT)
+	go func() {
+		<-earlyQuit
+		DieOf(syscall.SIGQUIT)
+		os.Exit(128 + int(syscall.SIGQUIT))
+	}()
+}
+
+func stopDyingOfQuit() { signal.Stop(earlyQuit) }
+
+// DieOf ends the process by sig, with no core dump. It returns if that fails.
+func DieOf(sig syscall.Signal) {
+	switch sig {
+	case syscall.SIGQUIT:
+		// Go would print a stack trace, and exec is the one way to get the default
+		// action back. A shell's kill will not do: bash always ignores SIGQUIT.
+		_ = syscall.Setrlimit(syscall.RLIMIT_CORE, new(syscall.Rlimit))
+		_ = syscall.Exec("/bin/kill", []string{"kill", "-s", "QUIT", strconv.Itoa(os.Getpid())}, nil)
+	case syscall.SIGPIPE:
+		// Go dies of this only in a write to stdout or stderr.
+		signal.Reset(sig)
+		var ends [2]int
+		if syscall.Pipe(ends[:]) == nil && syscall.Close(ends[0]) == nil && unix.Dup2(ends[1], syscall.Stdout) == nil {
+			_, _ = os.Stdout.Write([]byte{0})
+		}
+	default:
+		signal.Reset(sig)
+		_ = syscall.Kill(os.Getpid(), sig)
+		time.Sleep(time.Second) // another thread may be the one to take it
+	}
+}
+
+// StopSelf returns once we have been stopped and continued. It does not stop us
+// if SIGCONT has come since [NotifyStop] saw the request, nor on a terminal with
+// no shell to continue us, as Ctrl-Z does nothing there.
+func StopSelf() {
+	session, _ := unix.Getsid(0)
+	if session == syscall.Getpgrp() && hasTerminal() {
+		return
+	}
+	continued := make(chan os.Signal, 1)
+	signal.Notify(continued, syscall.SIGCONT)
+	defer signal.Stop(continued)
+	if stopStands() && len(continued) == 0 && syscall.Kill(os.Getpid(), syscall.SIGSTOP) == nil {
+		<-continued // another thread may take the signal, after Kill has returned
+	}
+}
