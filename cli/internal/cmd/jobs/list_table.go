@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/fatih/color"
@@ -20,6 +21,8 @@ const (
 	widestCommand  = 1000
 	// Other columns are shortened or left out to give the command this much.
 	wantedCommand = 20
+	// Where there is not that much, the schedule has the first claim to this much.
+	wantedSchedule = 18
 	// No text is cut to less than this.
 	narrowestText = 8
 )
@@ -28,17 +31,18 @@ const (
 // width unless that is 0.
 func jobTable(jobs []listedJob, now time.Time, width int) table {
 	var (
-		id        = &column{heading: "ID"}
-		name      = &column{heading: "NAME"}
-		state     = &column{heading: "STATE"}
-		schedule  = &column{heading: "SCHEDULE"}
-		next      = &column{heading: "NEXT"}
-		briefNext = &column{heading: "NEXT"}
-		runs      = &column{heading: "RUNS"}
-		status    = &column{heading: "EXIT"}
-		last      = &column{heading: "LAST RUN"}
-		briefLast = &column{heading: "LAST RUN"}
-		command   = &column{heading: "COMMAND"}
+		id            = &column{heading: "ID"}
+		name          = &column{heading: "NAME"}
+		state         = &column{heading: "STATE"}
+		schedule      = &column{heading: "SCHEDULE"}
+		briefSchedule = &column{heading: "SCHEDULE"}
+		next          = &column{heading: "NEXT"}
+		briefNext     = &column{heading: "NEXT"}
+		runs          = &column{heading: "RUNS"}
+		status        = &column{heading: "EXIT"}
+		last          = &column{heading: "LAST RUN"}
+		briefLast     = &column{heading: "LAST RUN"}
+		command       = &column{heading: "COMMAND"}
 	)
 	shared := sharedNames(jobs)
 	for _, j := range jobs {
@@ -50,6 +54,7 @@ func jobTable(jobs []listedJob, now time.Time, width int) table {
 		name.add(listedName(j.Record, shared[j.Name]), alarm)
 		state.add(string(j.State), stateColor(j.State))
 		schedule.add(clip(j.schedule, widestSchedule), 0)
+		briefSchedule.add(clip(strings.TrimPrefix(j.schedule, "every "), widestSchedule), 0)
 		full, brief := describeNextRun(j.Record, now)
 		next.add(full, 0)
 		briefNext.add(brief, 0)
@@ -74,20 +79,23 @@ func jobTable(jobs []listedJob, now time.Time, width int) table {
 	spare := max(command.width-wantedCommand, 0)
 	for _, layout := range layouts {
 		if layout.width()-spare <= width {
-			shrink(layout, width, command)
+			shrink(layout, width, wantedCommand, command)
 			return layout
 		}
 	}
-	narrowest := layouts[len(layouts)-1]
-	shrink(narrowest, width, command, schedule, name)
+	narrowest := table{id, name, state, briefSchedule, briefNext, briefLast, command}
+	shrink(narrowest, width, wantedSchedule, command, briefSchedule, name)
+	shrink(narrowest, width, narrowestText, command)
+	shrink(narrowest, width, narrowestText, briefSchedule, name)
 	return narrowest
 }
 
-// shrink narrows the given columns of t, the widest first, until t fits.
-func shrink(t table, width int, columns ...*column) {
+// shrink narrows the given columns of t, the widest first, until t fits or none
+// of them is wider than least.
+func shrink(t table, width, least int, columns ...*column) {
 	for t.width() > width {
 		widest := slices.MaxFunc(columns, func(a, b *column) int { return a.width - b.width })
-		if widest.width <= narrowestText {
+		if widest.width <= least {
 			return
 		}
 		widest.width--

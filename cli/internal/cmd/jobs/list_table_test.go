@@ -25,7 +25,7 @@ func TestJobTableFitsAnyWidth(t *testing.T) {
 				t.Fatalf("at %d columns:\n%s", width, text)
 			}
 		}
-		for _, want := range []string{"backup", "pending", "every", "echo"} {
+		for _, want := range []string{"backup", "pending", "week", "echo"} {
 			if !strings.Contains(text, want) {
 				t.Fatalf("at %d columns there is no %q:\n%s", width, want, text)
 			}

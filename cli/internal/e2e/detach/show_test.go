@@ -35,7 +35,7 @@ func TestFailingJobStandsOut(t *testing.T) {
 	term := u.onTerminal(80, 6, "list")
 	term.Wait()
 	screen := term.Screen()
-	matches(t, "on a terminal", screen.String(), `^ID .*SCHEDULE.*COMMAND\n1 +backup .*FAIL\(2\) x3, \d+s ago +test.*\n2 +health .*every 1h .*curl.*\.\.\.\n?$`)
+	matches(t, "on a terminal", screen.String(), `^ID .*SCHEDULE.*COMMAND\n1 +backup .*FAIL\(2\) x3, \d+s ago +test.*\n2 +health .* 1h .*curl.*\.\.\.\n?$`)
 	equal(t, "its colour", screen.StyleOf("FAIL").Fg, "1")
 	equal(t, "another's", screen.StyleOf("health").Fg, "")
 
