@@ -70,11 +70,13 @@ func runHistory(call *command.Call, o *historyOptions) (exit.Status, error) {
 
 // runTable returns a row for each run, with its times in the zone of now.
 func runTable(runs []journal.Run, now time.Time) table {
-	t := table{{heading: "RUN"}, {heading: "STARTED"}, {heading: "DURATION"}, {heading: "STATE"}, {heading: "EXIT"}}
-	for _, c := range t {
-		c.cells = make([]cell, 0, len(runs))
-	}
-	number, started, duration, state, status := t[0], t[1], t[2], t[3], t[4]
+	var (
+		number   = newColumn("RUN", len(runs))
+		started  = newColumn("STARTED", len(runs))
+		duration = newColumn("DURATION", len(runs))
+		state    = newColumn("STATE", len(runs))
+		status   = newColumn("EXIT", len(runs))
+	)
 	for i := range runs {
 		run := &runs[i]
 		number.add(strconv.Itoa(run.Number), 0)
@@ -83,7 +85,7 @@ func runTable(runs []journal.Run, now time.Time) table {
 		state.add(run.State.String(), runColor(run))
 		status.add(runStatus(run), runColor(run))
 	}
-	return t
+	return table{number, started, duration, state, status}
 }
 
 func runDuration(run *journal.Run, now time.Time) string {

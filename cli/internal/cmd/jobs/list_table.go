@@ -31,18 +31,18 @@ const (
 // width unless that is 0.
 func jobTable(jobs []listedJob, now time.Time, width int) table {
 	var (
-		id            = &column{heading: "ID"}
-		name          = &column{heading: "NAME"}
-		state         = &column{heading: "STATE"}
-		schedule      = &column{heading: "SCHEDULE"}
-		briefSchedule = &column{heading: "SCHEDULE"}
-		next          = &column{heading: "NEXT"}
-		briefNext     = &column{heading: "NEXT"}
-		runs          = &column{heading: "RUNS"}
-		status        = &column{heading: "EXIT"}
-		last          = &column{heading: "LAST RUN"}
-		briefLast     = &column{heading: "LAST RUN"}
-		command       = &column{heading: "COMMAND"}
+		id            = newColumn("ID", len(jobs))
+		name          = newColumn("NAME", len(jobs))
+		state         = newColumn("STATE", len(jobs))
+		schedule      = newColumn("SCHEDULE", len(jobs))
+		briefSchedule = newColumn("SCHEDULE", len(jobs))
+		next          = newColumn("NEXT", len(jobs))
+		briefNext     = newColumn("NEXT", len(jobs))
+		runs          = newColumn("RUNS", len(jobs))
+		status        = newColumn("EXIT", len(jobs))
+		last          = newColumn("LAST RUN", len(jobs))
+		briefLast     = newColumn("LAST RUN", len(jobs))
+		command       = newColumn("COMMAND", len(jobs))
 	)
 	shared := sharedNames(jobs)
 	for _, j := range jobs {
@@ -144,7 +144,7 @@ func describeNextRun(r *spool.Record, now time.Time) (full, brief string) {
 		full = due.Format(time.TimeOnly)
 	}
 	switch left := due.Sub(now).Round(time.Second); {
-	case left <= 0 && r.State == spool.Pending && (r.Batch != nil || len(r.After) > 0 && r.Progress.Runs == 0):
+	case left <= 0 && isHeldBack(r):
 		return "waiting", "waiting"
 	case left < 0:
 		return full + ", overdue", "overdue"
@@ -155,4 +155,10 @@ func describeNextRun(r *spool.Record, now time.Time) (full, brief string) {
 	default:
 		return full, "in " + oneUnit(left)
 	}
+}
+
+// isHeldBack reports whether a job has reason to be late: its next run waits for
+// one of its own, for the jobs that it replaces, or for the load to fall.
+func isHeldBack(r *spool.Record) bool {
+	return r.State == spool.Running || len(r.After) > 0 && r.Progress.Runs == 0 || r.Batch != nil
 }

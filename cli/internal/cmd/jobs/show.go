@@ -3,6 +3,7 @@ package jobs
 import (
 	"fmt"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -196,7 +197,7 @@ func (j shownJob) dueTimes(now time.Time) (times []string) {
 			break
 		}
 	}
-	return times
+	return slices.Compact(times) // runs that are back to back have one due time
 }
 
 func (j shownJob) runCount() string {

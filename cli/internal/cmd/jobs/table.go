@@ -9,8 +9,12 @@ import (
 	"github.com/every/every/cli/internal/output"
 )
 
-// columnGap is the number of blanks between two columns.
-const columnGap = 2
+const (
+	// columnGap is the number of blanks between two columns.
+	columnGap = 2
+	// usualLineLength is how many bytes to set aside for a line, at most.
+	usualLineLength = 160
+)
 
 // A cell is one entry of a table.
 type cell struct {
@@ -25,9 +29,14 @@ type column struct {
 	width   int // a wider cell is cut
 }
 
+// newColumn returns a column with no cells, and room for the given number.
+func newColumn(heading string, rows int) *column {
+	return &column{heading: heading, cells: make([]cell, 0, rows), width: len(heading)}
+}
+
 func (c *column) add(text string, tint color.Attribute) {
 	c.cells = append(c.cells, cell{text, tint})
-	c.width = max(c.width, len(c.heading), textWidth(text))
+	c.width = max(c.width, textWidth(text))
 }
 
 // A table is columns that have the same number of cells.
@@ -44,6 +53,7 @@ func (t table) width() int {
 // format returns the lines of the table, each after the indent.
 func (t table) format(indent string, colors bool) string {
 	var text strings.Builder
+	text.Grow(min(t.width(), usualLineLength) * len(t[0].cells))
 	for row := -1; row < len(t[0].cells); row++ {
 		text.WriteString(indent)
 		blanks := 0 // owed to the next cell that has text, so that no line ends in any
