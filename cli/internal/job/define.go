@@ -29,6 +29,8 @@ type Context struct {
 	Umask *int
 	// Env is NAME=value settings to lay over the environment.
 	Env []string
+	// User is for [Definition.User].
+	User string
 	// CompareAll makes comparisons cover stderr and failed runs, as watch(1) does.
 	CompareAll bool
 }
@@ -58,6 +60,10 @@ func (o *Options) Define(c Context) (*Definition, error) {
 	d.Source, d.Settings = c.Source, o.Settings
 	d.Command.Words, d.Command.Dir, d.Command.Umask, d.Command.Settings = o.Words, c.Dir, c.Umask, c.Env
 	d.Schedule.At, d.Rules.Until, d.Rules.CompareAll = c.Start, c.Deadline, c.CompareAll
+	if c.User != "" {
+		d.User = c.User
+		d.Command.Refusal = fmt.Errorf("every cannot change user to %q", c.User)
+	}
 	if err := o.resolveTimes(&d, c); err != nil {
 		return nil, err
 	}
@@ -87,7 +93,7 @@ func (o *Options) resolveTimes(d *Definition, c Context) (err error) {
 	if err != nil {
 		return err
 	}
-	if err := resolveCalendar(d, c.Now); err != nil {
+	if err := resolveCalendar(d); err != nil {
 		return err
 	}
 	for _, option := range []struct {
@@ -109,6 +115,10 @@ func (o *Options) resolveTimes(d *Definition, c Context) (err error) {
 // zone returns the job's zone. A TZ that we cannot read matters only to a job
 // that goes by the clock.
 func (o *Options) zone(c Context) (*time.Location, error) {
+	zone, err := calendarZone(o.Settings)
+	if zone != nil || err != nil {
+		return zone, err
+	}
 	if o.Zone != nil {
 		return o.Zone, nil
 	}
@@ -116,7 +126,7 @@ func (o *Options) zone(c Context) (*time.Location, error) {
 	if c.Zone != nil {
 		load = c.Zone
 	}
-	zone, err := load()
+	zone, err = load()
 	if err != nil && !o.Settings.Has("cron", "at", "until", "align") {
 		return time.UTC, nil
 	}

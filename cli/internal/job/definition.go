@@ -25,6 +25,10 @@ type Definition struct {
 	// imply if they gave none.
 	Settings flags.Settings
 
+	// User is the user column of a crontab line, if that is not our own account.
+	// Each run of such a job fails, and starts nothing.
+	User string
+
 	Command  runner.Command
 	Schedule runner.Schedule
 	Rules    runner.Rules

@@ -2,10 +2,12 @@ package job
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/cespare/xxhash/v2"
@@ -41,8 +43,11 @@ type FileContext struct {
 	Now time.Time
 	// IsCommand reports whether a word names a subcommand, which a line cannot use.
 	IsCommand func(word string) bool
+	// SkipProgramCheck is for commands that will not run here. No missing program
+	// gets a warning, and lines are split as by [SplitAsDryRun].
+	SkipProgramCheck bool
 	// Known, if set, is asked once for each line, in order. A line that it
-	// accepts is not read again: a time on it may have passed since.
+	// accepts gets no Definition and no error: a time on it may have passed since.
 	Known func(key string) bool
 }
 
@@ -59,30 +64,37 @@ func (o *Options) LoadFile(c FileContext) (*File, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot read %s: %w", o.FileName(), problem.Cause(err))
 	}
+	loader := fileLoader{options: o, context: c, defaults: o.defaultsDigest()}
+	if parsed.MailTo > 0 {
+		loader.warn(parsed.MailTo, o.mailWarning())
+	}
+	for _, warning := range parsed.Warnings {
+		loader.warn(warning.Line, warning.Err)
+	}
 	file := &File{Name: o.FileName(), Lines: make([]Line, len(parsed.Entries))}
-	defaults := o.defaultsDigest()
 	for i := range parsed.Entries {
-		entry, line := &parsed.Entries[i], &file.Lines[i]
-		line.Source = Source{File: file.Name, Line: entry.Line, Key: lineKey(entry, defaults)}
-		line.Reboot = entry.Cron == "@reboot"
-		if c.Known == nil || !c.Known(line.Source.Key) {
-			line.Definition, err = o.defineLine(entry, line.Source, c)
-			if err != nil {
-				parsed.Errors = append(parsed.Errors, jobfile.LineError{Line: entry.Line, Err: err})
-			}
+		entry := &parsed.Entries[i]
+		file.Lines[i], err = loader.loadLine(entry)
+		if err != nil {
+			parsed.Errors = append(parsed.Errors, jobfile.LineError{Line: entry.Line, Err: err})
 		}
 		entry.Words = nil // a large file's words are a fifth of what its jobs need
 	}
 	if len(parsed.Errors) > 0 {
 		return nil, listErrors(file.Name, parsed.Errors)
 	}
-	if parsed.MailTo > 0 {
-		file.Warnings = append(file.Warnings, fmt.Errorf("%s:%d: MAILTO is set, but no mail is sent: output is printed here", file.Name, parsed.MailTo))
-	}
+	file.Warnings = loader.list(file.Name)
 	if len(file.Lines) == 0 {
 		file.Warnings = append(file.Warnings, fmt.Errorf("%s has no jobs", file.Name))
 	}
 	return file, nil
+}
+
+func (o *Options) mailWarning() error {
+	if o.Detach {
+		return errors.New("MAILTO is set, but no mail is sent: output goes to each job's log")
+	}
+	return errors.New("MAILTO is set, but no mail is sent: output is printed here")
 }
 
 // FileName returns what to call --file in a message.
@@ -117,46 +129,107 @@ func (o *Options) defaultsDigest() uint64 {
 	return digest.Sum64()
 }
 
-func lineKey(entry *jobfile.Entry, defaults uint64) string {
-	return strconv.FormatUint(xxhash.Sum64(fmt.Appendf(nil, "%x %x %s", defaults, entry.EnvSum, entry.Text)), 16)
+// lineKey includes the user column, since the same text has one or not depending
+// on the machine's accounts and programs.
+func lineKey(entry *jobfile.Entry, defaults uint64, user string) string {
+	text := fmt.Appendf(nil, "%x %x %s", defaults, entry.EnvSum, entry.Text)
+	if user != "" {
+		text = append(text, "\x00"+user...)
+	}
+	return strconv.FormatUint(xxhash.Sum64(text), 16)
 }
 
-func listErrors(name string, bad []jobfile.LineError) problem.List {
-	slices.SortStableFunc(bad, func(a, b jobfile.LineError) int { return a.Line - b.Line })
-	var list problem.List
-	for _, line := range bad[:min(len(bad), shownErrors)] {
-		list = append(list, fmt.Errorf("%s:%d: %w", name, line.Line, line.Err))
-	}
-	if len(bad) > shownErrors {
-		list = append(list, fmt.Errorf("%s: and %s", name, output.Plural(len(bad)-shownErrors, "more error")))
+func listErrors(file string, bad []jobfile.LineError) problem.List {
+	list := withPlaces(file, bad)
+	if more := len(list) - shownErrors; more > 0 {
+		list = append(list[:shownErrors], fmt.Errorf("%s: and %s", file, output.Plural(more, "more error")))
 	}
 	return list
 }
 
-func (o *Options) defineLine(entry *jobfile.Entry, source Source, c FileContext) (*Definition, error) {
-	context := Context{Now: c.Now, Source: source, Env: entry.Env, Zone: func() (*time.Location, error) { return o.lineZone(entry) }}
-	settings, words := flags.Settings{{Name: "cron", Value: entry.Cron}}, []string{entry.Command}
-	switch {
-	case entry.Words != nil && c.IsCommand(entry.Words[0]):
-		return nil, problem.WithHint(fmt.Errorf("every %s cannot be used in a job file", entry.Words[0]),
-			"give a schedule and a command, as in: every --at 17:00 ./report")
-	case entry.Words != nil:
-		line, err := Split(&Table, entry.Words)
-		if err != nil {
-			return nil, err
-		}
-		settings, words = line.Settings, line.Args()
-	case entry.Cron == "@reboot":
-		settings = flags.Settings{{Name: "after", Value: "0"}}
+// withPlaces returns errors in file order, each with FILE:LINE before it.
+func withPlaces(file string, lines []jobfile.LineError) []error {
+	slices.SortStableFunc(lines, func(a, b jobfile.LineError) int { return a.Line - b.Line })
+	var list []error
+	for _, line := range lines {
+		list = append(list, fmt.Errorf("%s:%d: %w", file, line.Line, line.Err))
 	}
-	if entry.Words == nil && entry.Shell != "" {
-		settings = append(settings, flags.Setting{Name: "shell", Value: flags.Quote(entry.Shell), Label: "SHELL"})
+	return list
+}
+
+// A fileLoader turns the entries of one file into lines.
+type fileLoader struct {
+	fileChecker
+	options  *Options
+	context  FileContext
+	defaults uint64 // the digest of options
+}
+
+func (l *fileLoader) loadLine(entry *jobfile.Entry) (Line, error) {
+	l.programs.usePath(entry.Path)
+	user, isOtherUser := l.dropUserColumn(entry)
+	line := Line{
+		Source: Source{File: l.options.FileName(), Line: entry.Line, Key: lineKey(entry, l.defaults, user)},
+		Reboot: entry.Cron == "@reboot",
 	}
-	options, err := o.forLine(settings, words)
+	settings, words, err := l.splitLine(entry)
+	if err == nil && !isOtherUser && (!l.context.SkipProgramCheck || entry.ExtraField() != nil) {
+		l.checkProgram(entry, l.asRun(settings, words))
+	}
+	if l.context.Known != nil && l.context.Known(line.Source.Key) {
+		return line, nil
+	}
 	if err != nil {
-		return nil, err
+		return line, err
 	}
-	return options.Define(context)
+	options, err := l.options.forLine(settings, words)
+	if err != nil {
+		return line, err
+	}
+	context := Context{
+		Now: l.context.Now, Source: line.Source, Env: entry.Env,
+		Zone: func() (*time.Location, error) { return l.options.lineZone(entry) },
+	}
+	if isOtherUser {
+		context.User = user
+	}
+	line.Definition, err = options.Define(context)
+	if err != nil {
+		return line, err
+	}
+	for _, warning := range line.Definition.Warnings {
+		l.warn(entry.Line, warning)
+	}
+	return line, nil
+}
+
+// splitLine returns the line's own options, and its command.
+func (l *fileLoader) splitLine(entry *jobfile.Entry) (flags.Settings, []string, error) {
+	if entry.Words == nil {
+		settings := flags.Settings{{Name: "cron", Value: entry.Cron}}
+		if entry.Cron == "@reboot" {
+			settings = flags.Settings{{Name: "after", Value: "0"}}
+		}
+		if entry.Shell != "" {
+			settings = append(settings, flags.Setting{Name: "shell", Value: flags.Quote(entry.Shell), Label: "SHELL"})
+		}
+		return settings, []string{entry.Command}, nil
+	}
+	if l.context.IsCommand(entry.Words[0]) {
+		return nil, nil, problem.WithHint(fmt.Errorf("every %s cannot be used in a job file", entry.Words[0]),
+			"give a schedule and a command, as in: every --at 17:00 ./report")
+	}
+	dryRun := l.options.DryRun || l.context.SkipProgramCheck
+	line, err := splitter{scan: Table.Scan, programs: &l.programs, dryRun: dryRun}.split(entry.Words)
+	return line.Settings, line.Args(), err
+}
+
+// asRun returns a line's command as it will be run: --shell joins the words.
+func (l *fileLoader) asRun(own flags.Settings, words []string) []string {
+	if len(words) > 1 && (own.Has("shell") || l.options.Settings.Has("shell")) {
+		return []string{strings.Join(words, " ")}
+	}
+	return words
 }
 
 // lineZone returns the zone of a line that names none. As in cron, TZ does not

@@ -31,9 +31,6 @@ func missingSchedule(settings flags.Settings, words []string) error {
 		return problem.WithHint(errors.New("a schedule and a command are missing"), "try every 2s date, or every --help")
 	}
 	err := fmt.Errorf("%w before %q", ErrNoSchedule, words[0])
-	if hint := calendarHint(nil, words); hint != "" {
-		return problem.WithHint(err, hint)
-	}
 	example := slices.Concat([]string{"every", "2s"}, settings.Words(), words)
 	return problem.WithHint(err, "give an interval, a calendar, --after or --at, as in: "+flags.Quote(example...))
 }
@@ -47,17 +44,17 @@ func strayWordHint(settings flags.Settings, words []string) string {
 	}
 	word := words[0]
 	whole := last.Value + " " + word
-	calendar := calendarHint(settings, words)
+	calendar := calendarHint(last, words)
 	switch {
 	case last.Name == "diff" && slices.Contains([]string{"word", "line", "permanent", "unified"}, word),
 		strings.HasPrefix(last.Name, "plot") && last.Value == "" && len(words) > 1 && flags.Quote(word) != word:
 		return fmt.Sprintf("write --%s=%s", last.Name, flags.Quote(word))
 	case (last.Name == "at" || last.Name == "until") && isTime(whole):
 		return fmt.Sprintf("quote the whole time, as in: %s %s", last, flags.Quote(whole))
-	case isDuration(last.Value) && (isDuration(whole) || isDuration(word)):
-		return "write a duration as one word, such as 5m or 1h30m"
 	case calendar != "":
 		return calendar
+	case isDuration(last.Value) && (isDuration(whole) || isDuration(word)):
+		return "write a duration as one word, such as 5m or 1h30m"
 	case strings.HasPrefix(last.Value, "--"):
 		return fmt.Sprintf("%s took %s for its value", last, last.Value)
 	case strings.IndexAny(word, "\u2013\u2014\u2212") == 0:

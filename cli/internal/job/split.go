@@ -2,6 +2,7 @@ package job
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/every/every/cli/internal/flags"
@@ -9,61 +10,155 @@ import (
 	"github.com/every/every/cli/internal/when"
 )
 
-// intervalLabel marks the setting that INTERVAL stands for.
-const intervalLabel = "the interval"
+// These label the settings that the first words of a command line stand for.
+const (
+	intervalLabel = "the interval"
+	calendarLabel = "the calendar"
+)
 
-// Split cuts arguments into options, INTERVAL among them, and the command. The
-// table is [Table], or one that embeds it.
+// Split cuts arguments into options, with INTERVAL or a calendar among them, and
+// the command. The table is [Table], or one that embeds it.
 func Split[T any](table *flags.Table[T], args []string) (flags.Line, error) {
-	line, err := table.Scan(args)
-	rest := line.Rest
-	if err != nil || len(rest) == 0 || rest[0] == "--" {
-		return line, err
+	return splitter{scan: table.Scan, programs: new(programFinder)}.split(args)
+}
+
+// SplitAsDryRun is [Split] for a command that will not run here. As under
+// --dry-run, a whole calendar is one whether or not its program can be found.
+func SplitAsDryRun[T any](table *flags.Table[T], args []string) (flags.Line, error) {
+	return splitter{scan: table.Scan, programs: new(programFinder), dryRun: true}.split(args)
+}
+
+type splitter struct {
+	scan     func(args []string) (flags.Line, error)
+	programs *programFinder
+	dryRun   bool // even if the arguments do not say so
+}
+
+// split decides between two readings of the first words. "1d at noon ls" is a
+// calendar, but "1d at noon -f job.sh" is an interval and a use of at(1).
+func (s splitter) split(args []string) (flags.Line, error) {
+	start, err := s.scan(args)
+	if err != nil || len(start.Rest) == 0 || start.Rest[0] == "--" {
+		return start, err
 	}
-	if err := checkFirstOperand(line.Settings, rest[0]); err != nil {
-		return line, err
+	if err := checkCronIsQuoted(start); err != nil {
+		return start, err
 	}
-	interval, used, inWords := readInterval(rest, line.Settings)
-	if used == 0 {
-		return line, nil
+	plain, plainErr := s.withInterval(start)
+	n, calendarErr := when.CutCalendar(beforeOptions(start.Rest))
+	switch {
+	case n == 0 && calendarErr == nil && plainErr == nil:
+		return s.checkMistypedInterval(plain)
+	case n == 0 && calendarErr == nil:
+		return plain, plainErr
 	}
-	if inWords && len(rest) > used+1 && strings.EqualFold(rest[used], "at") {
-		return line, problem.WithHint(
-			fmt.Errorf("%q is a calendar, not an interval", strings.Join(rest[:used+2], " ")), cronHint)
+
+	plainRuns := plainErr == nil && !isIntervalInWordsAt(start) && s.programs.canRun(plain.Args())
+	if n == 0 {
+		if plainRuns && hasSchedule(plain.Settings) {
+			return plain, nil
+		}
+		return start, calendarErr
 	}
-	after, err := table.Scan(rest[used:])
-	line.Settings = append(line.Settings, flags.Setting{Name: "fixed-rate", Value: interval, Label: intervalLabel})
-	line.Settings = append(line.Settings, after.Settings...)
-	line.Rest = after.Rest
+	calendar, err := s.withCalendar(start, n)
+	dryRun := s.dryRun || calendar.Settings.Has("dry-run")
+	// A calendar cannot stand beside another schedule, or beside --file.
+	possible := err == nil && !start.Settings.Has(repeating...) && !calendar.Settings.Has("file")
+	switch {
+	case possible && (s.programs.canRun(calendar.Args()) || dryRun && calendarErr == nil):
+		return calendar, nil
+	case plainRuns && plain.Settings.Has(scheduling...):
+		return plain, nil
+	case calendarErr != nil:
+		return start, calendarErr
+	}
+	return calendar, err
+}
+
+func hasSchedule(settings flags.Settings) bool {
+	_, implied := Implied(settings)
+	return implied || settings.Has(scheduling...)
+}
+
+// beforeOptions returns the words up to the first option or "--".
+func beforeOptions(words []string) []string {
+	for i, word := range words {
+		if len(word) > 1 && word[0] == '-' {
+			return words[:i]
+		}
+	}
+	return words
+}
+
+// takeSchedule returns start with its first n words taken for schedule, and the
+// options after them read.
+func (s splitter) takeSchedule(start flags.Line, schedule flags.Setting, n int) (flags.Line, error) {
+	line, err := s.scan(start.Rest[n:])
+	line.Settings = slices.Concat(start.Settings, flags.Settings{schedule}, line.Settings)
 	return line, err
 }
 
-// readInterval returns the interval that words begin with, how many of them it
-// takes, and whether its unit is a word of its own.
-func readInterval(words []string, before flags.Settings) (interval string, used int, inWords bool) {
-	first := words[0]
-	if isUnitWord(first) && !before.Has(repeating...) {
-		return "1 " + first, 1, true
-	}
-	if _, err := when.ParseDuration(first); err != nil {
-		// With no other schedule, what looks like a number is a mistyped interval.
-		if looksNumeric(first) && !before.Has(scheduling...) {
-			return first, 1, false
-		}
-		return "", 0, false
-	}
-	if len(words) > 1 && isUnitWord(words[1]) {
-		if _, err := when.ParseDuration(first + " " + words[1]); err == nil {
-			return first + " " + words[1], 2, true
+// withCalendar reads the first n words as a calendar.
+func (s splitter) withCalendar(start flags.Line, n int) (flags.Line, error) {
+	calendar := flags.Setting{Name: "cron", Value: strings.Join(start.Rest[:n], " "), Label: calendarLabel}
+	line, err := s.takeSchedule(start, calendar, n)
+	for _, other := range line.Settings {
+		if other.Name == "cron" && other.Label != calendarLabel {
+			return line, contradiction(calendar, other, "a job has one schedule")
 		}
 	}
-	return first, 1, false
+	return line, err
 }
 
-// isUnitWord leaves short units such as w to be the programs that they also are.
-func isUnitWord(word string) bool {
-	_, ok := when.Unit(word)
-	return ok && len(word) >= 3
+// withInterval reads the first words as an interval, if they are one.
+func (s splitter) withInterval(start flags.Line) (flags.Line, error) {
+	interval, n := cutInterval(start)
+	if n == 0 {
+		return start, nil
+	}
+	return s.takeSchedule(start, intervalSetting(interval), n)
+}
+
+func intervalSetting(interval string) flags.Setting {
+	return flags.Setting{Name: "fixed-rate", Value: interval, Label: intervalLabel}
+}
+
+// cutInterval returns the interval that the first words are, and their number.
+func cutInterval(start flags.Line) (interval string, n int) {
+	words := start.Rest
+	switch {
+	case when.IsUnitWord(words[0]) && !start.Settings.Has(repeating...):
+		return "1 " + words[0], 1
+	case !isDuration(words[0]):
+		return "", 0
+	case len(words) > 1 && when.IsUnitWord(words[1]) && isDuration(words[0]+" "+words[1]):
+		return words[0] + " " + words[1], 2
+	}
+	return words[0], 1
+}
+
+// isIntervalInWordsAt reports whether the first words are like "day at 5" or
+// "2 days at 9am". Those are never an interval and a use of at(1).
+func isIntervalInWordsAt(start flags.Line) bool {
+	_, n := cutInterval(start)
+	words := start.Rest
+	return n > 0 && when.IsUnitWord(words[n-1]) && len(words) > n+1 && strings.EqualFold(words[n], "at")
+}
+
+// checkMistypedInterval takes a first word such as "1x" for the interval, so that
+// it is refused as one, unless it is a program and the options give a schedule.
+func (s splitter) checkMistypedInterval(line flags.Line) (flags.Line, error) {
+	if line.Settings.Has(scheduling...) || !looksNumeric(line.Rest[0]) {
+		return line, nil
+	}
+	word := line.Rest[0]
+	switch {
+	case hasSchedule(line.Settings) && s.programs.canRun(line.Rest):
+		return line, nil
+	case word[0] != '+' && isTime(word):
+		return line, problem.WithHint(fmt.Errorf("%q is a time, not an interval", word), timeHint(word))
+	}
+	return s.takeSchedule(line, intervalSetting(word), 1)
 }
 
 func looksNumeric(word string) bool {

@@ -1,11 +1,11 @@
 package jobfile
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
 	"time"
-	"unicode"
 
 	"github.com/every/every/cli/internal/problem"
 	"github.com/every/every/cli/internal/when"
@@ -14,45 +14,58 @@ import (
 // splitCrontab checks a trimmed crontab line, and cuts it into its schedule and
 // its command. zone may be nil.
 func splitCrontab(text string, zone *time.Location) (expr, command string, err error) {
-	fields := 5
-	if text[0] == '@' {
-		fields = 1
-	}
-	command = text
-	for range fields {
-		_, command = cutField(command)
-	}
-	expr = strings.TrimSpace(text[:len(text)-len(command)])
-
-	if zone == nil {
-		zone = time.UTC
-	}
+	expr, command = cutSchedule(text)
+	isFiveFields := text[0] != '@'
 	if strings.EqualFold(expr, "@reboot") {
 		expr = "@reboot"
-	} else if _, err := when.ParseCron(expr, zone); err != nil {
+	} else if err := checkSchedule(expr, cmp.Or(zone, time.UTC)); err != nil {
+		if six, ok := withSixthField(expr, command); ok && isFiveFields {
+			err = problem.WithHint(err, six)
+		}
 		return "", "", err
 	}
 	if command == "" {
 		return "", "", problem.WithHint(fmt.Errorf("no command follows %s", quote(expr)),
 			"a job is five cron fields and a command, on one line")
 	}
-	if first, _ := cutField(command); fields == 5 && isSixthField(first) {
+	if first, _ := cutField(command); isFiveFields && isNeverProgram(first) {
 		return "", "", problem.WithHint(fmt.Errorf("the command begins with %s, which looks like a sixth field", quote(first)),
-			"a crontab line has five fields; for seconds, write: every --cron '*/20 * * * * *' COMMAND")
+			extraFieldHint(expr, command))
 	}
 	command, err = unescapePercent(command)
 	return expr, command, err
 }
 
-// isSixthField reports whether word is a weekday field that no program is named like.
-func isSixthField(word string) bool {
-	if !strings.ContainsAny(word, "*?,-01234567") || strings.ContainsFunc(word, func(r rune) bool {
-		return !unicode.IsLetter(r) && !strings.ContainsRune("*?,-/0123456789", r)
-	}) {
-		return false
+// cutSchedule cuts a trimmed crontab line after its five fields, its @word, or
+// its @every and duration.
+func cutSchedule(text string) (expr, command string) {
+	first, command := cutField(text)
+	switch {
+	case strings.EqualFold(first, "@every"):
+		_, command = cutField(command)
+		if unit, rest := cutField(command); when.IsUnitWord(unit) {
+			command = rest
+		}
+	case first[0] != '@':
+		for range 4 {
+			_, command = cutField(command)
+		}
 	}
-	_, err := when.ParseCron("0 0 * * "+word, time.UTC)
-	return err == nil || word == "?"
+	return strings.TrimSpace(text[:len(text)-len(command)]), command
+}
+
+// checkSchedule takes no calendar in words: those are for every lines.
+func checkSchedule(expr string, zone *time.Location) error {
+	_, isEvery, err := when.ParseEvery(expr)
+	if !isEvery {
+		_, err = when.ParseCron(expr, zone)
+	}
+	return err
+}
+
+// isNeverProgram reports whether word is a weekday field that no program is named like.
+func isNeverProgram(word string) bool {
+	return word == "?" || strings.ContainsAny(word, "*,-01234567") && when.IsPlainCron("0 0 * * "+word)
 }
 
 // unescapePercent turns \% into %, and leaves every other backslash to the shell.

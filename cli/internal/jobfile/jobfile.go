@@ -1,5 +1,6 @@
-// Package jobfile reads the syntax of a job file: the settings and jobs of
-// crontab(5), and lines that begin with "every".
+// Package jobfile reads a job file: the settings and jobs of
+// crontab(5), and lines that begin with "every". It also recognises the columns
+// that other kinds of crontab have: a user, seconds and a year.
 package jobfile
 
 import (
@@ -26,9 +27,10 @@ const (
 
 // A File is the jobs of a job file. It may run only if it has no Errors.
 type File struct {
-	Entries []Entry
-	MailTo  int         // the line of the first MAILTO that is not empty, or 0
-	Errors  []LineError // every bad line, in order
+	Entries  []Entry
+	MailTo   int         // the line of the first MAILTO that is not empty, or 0
+	Errors   []LineError // every bad line, in order
+	Warnings []LineError // about other settings, in order
 }
 
 // A LineError is what is wrong with one line. Err may carry a hint.
@@ -43,14 +45,15 @@ type Entry struct {
 	Text string // the line, trimmed
 
 	// A crontab line has Cron and Command; an every line has Words.
-	Cron    string   // five fields or an @word that when.ParseCron accepts, or "@reboot"
+	Cron    string   // five fields or an @word that when.CheckSchedule accepts, or "@reboot"
 	Command string   // for the shell, with \% undone
 	Words   []string // those after "every", as sh would split them; at least one
 
 	Env    []string       // NAME=value, in order, so the last of a name counts; shared, and not to be changed
 	EnvSum uint64         // a digest of Env
 	Shell  string         // SHELL, or ""
-	Zone   *time.Location // CRON_TZ, or nil
+	Path   string         // the whole setting of PATH, with its name, or ""
+	Zone   *time.Location // the zone that the line begins with, or CRON_TZ, or nil
 	TZ     string         // TZ, or ""
 }
 
@@ -64,16 +67,16 @@ func Parse(r io.Reader) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := parser{sum: fnv.New64a(), zones: map[string]loadedZone{}}
+	p := parser{sum: fnv.New64a(), zones: map[string]loadedZone{}, warned: map[string]bool{}}
 	// Room for the most there can be, so that all jobs share one array of settings.
 	lines := strings.Count(text, "\n") + 1
-	p.job.Env = make([]string, 0, min(lines, strings.Count(text, "=")))
+	p.entry.Env = make([]string, 0, min(lines, strings.Count(text, "=")))
 	p.file.Entries = make([]Entry, 0, min(lines, maxJobs+1))
-	p.job.EnvSum = p.sum.Sum64()
+	p.entry.EnvSum = p.sum.Sum64()
 	for line := range strings.Lines(text) {
-		p.job.Line++
-		if err := p.line(strings.TrimFunc(line, isPadding)); err != nil {
-			p.file.Errors = append(p.file.Errors, LineError{p.job.Line, err})
+		p.entry.Line++
+		if err := p.readLine(strings.TrimFunc(line, isPadding)); err != nil {
+			p.file.Errors = append(p.file.Errors, LineError{p.entry.Line, err})
 		}
 		switch {
 		case len(p.file.Entries) > maxJobs:
@@ -106,14 +109,15 @@ func tooBig(limit string) error {
 func isPadding(r rune) bool { return unicode.IsSpace(r) || r == '\ufeff' }
 
 type parser struct {
-	file  File
-	job   Entry       // the current line's number, and the settings so far
-	sum   hash.Hash64 // of job.Env
-	zones map[string]loadedZone
+	file   File
+	entry  Entry       // the current line's number, and the settings so far
+	sum    hash.Hash64 // of entry.Env
+	zones  map[string]loadedZone
+	warned map[string]bool // the names of the settings that have had a warning
 }
 
-// line reads one trimmed line.
-func (p *parser) line(text string) error {
+// readLine reads one trimmed line.
+func (p *parser) readLine(text string) error {
 	switch {
 	case strings.Contains(text, "\x00"):
 		return problem.WithHint(errors.New("the line has a zero byte"), "save the file as UTF-8 text")
@@ -123,17 +127,46 @@ func (p *parser) line(text string) error {
 	case text == "" || text[0] == '#':
 		return nil
 	}
-	if name, value, ok := cutSetting(text); ok {
+	e := p.entry
+	e.Text, e.Env = text, slices.Clip(e.Env)
+	name, value, isSetting := cutSetting(text)
+	if !isSetting {
+		return p.addJob(e, text)
+	}
+	zone, job := cutField(value)
+	if name != "TZ" && name != "CRON_TZ" || !beginsLikeJob(job) {
 		return p.set(name, value)
 	}
-
-	e := p.job
-	e.Text, e.Env = text, slices.Clip(e.Env)
+	zone, _ = unquote(zone)
 	var err error
-	switch first, rest := cutField(text); {
+	e.Zone, err = p.loadZone(zone)
+	if err != nil {
+		return err
+	}
+	return p.addJob(e, job)
+}
+
+// beginsLikeJob reports whether trimmed text has several fields, and the first
+// is that of a job.
+func beginsLikeJob(text string) bool {
+	first, rest := cutField(text)
+	return rest != "" && (first == "every" || beginsLikeCron(first))
+}
+
+// beginsLikeCron includes the first fields of other crons, so that those are
+// refused by name.
+func beginsLikeCron(first string) bool {
+	return strings.ContainsAny(first[:1], "@*0123456789~?") || first == "H" || strings.HasPrefix(first, "H/") || strings.HasPrefix(first, "H(")
+}
+
+// addJob completes e with the job that text gives, and adds it to the file.
+func (p *parser) addJob(e Entry, text string) error {
+	var err error
+	first, rest := cutField(text)
+	switch {
 	case first == "every":
 		e.Words, err = splitWords(rest)
-	case strings.ContainsAny(first[:1], "@*0123456789"):
+	case beginsLikeCron(first):
 		e.Cron, e.Command, err = splitCrontab(text, e.Zone)
 	case first[0] == '\x1b':
 		err = problem.WithHint(errors.New("the line begins with a terminal escape code"), "save the file as plain text, without colour")

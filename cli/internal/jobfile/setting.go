@@ -1,8 +1,10 @@
 package jobfile
 
 import (
+	"errors"
 	"fmt"
 	"io"
+	"strconv"
 	"strings"
 	"time"
 	"unicode"
@@ -39,22 +41,32 @@ func (p *parser) set(name, value string) error {
 	}
 	switch name {
 	case "SHELL":
-		p.job.Shell = value
+		p.entry.Shell = value
 	case "TZ":
-		p.job.TZ = value
+		p.entry.TZ = value
 	case "MAILTO":
 		if value != "" && p.file.MailTo == 0 {
-			p.file.MailTo = p.job.Line
+			p.file.MailTo = p.entry.Line
 		}
+	case "PATH":
+		p.entry.Path = name + "=" + value
 	case "CRON_TZ":
-		if err := p.setZone(value); err != nil {
+		var err error
+		p.entry.Zone, err = p.loadZone(value)
+		if err != nil {
 			return err
 		}
 	}
+	if !p.warned[name] {
+		if warning := settingWarning(name, value, quoted); warning != nil {
+			p.warned[name] = true
+			p.file.Warnings = append(p.file.Warnings, LineError{p.entry.Line, warning})
+		}
+	}
 	setting := name + "=" + value
-	p.job.Env = append(p.job.Env, setting)
+	p.entry.Env = append(p.entry.Env, setting)
 	_, _ = io.WriteString(p.sum, setting+"\x00") // a hash never fails
-	p.job.EnvSum = p.sum.Sum64()
+	p.entry.EnvSum = p.sum.Sum64()
 	return nil
 }
 
@@ -63,13 +75,48 @@ type loadedZone struct {
 	err error
 }
 
-// setZone takes the forms that TZ takes. Each is looked for once.
-func (p *parser) setZone(name string) error {
+// loadZone takes the forms that TZ takes, and returns nil for "". Each is looked
+// for once.
+func (p *parser) loadZone(name string) (*time.Location, error) {
 	zone, ok := p.zones[name]
 	if !ok && name != "" {
 		zone.loc, zone.err = when.DefaultZone(name, true)
 		p.zones[name] = zone
 	}
-	p.job.Zone = zone.loc
-	return zone.err
+	return zone.loc, zone.err
+}
+
+// settingWarning returns a warning if a setting will not do what it seems to be for.
+func settingWarning(name, value string, quoted bool) error {
+	switch {
+	case value == "":
+	case name == "RANDOM_DELAY" && value != "0":
+		minutes, err := strconv.ParseUint(value, 10, 16)
+		if err != nil {
+			minutes = 30
+		}
+		return problem.WithHint(errors.New("RANDOM_DELAY has no effect: use --jitter"),
+			fmt.Sprintf("give --jitter %dm beside --file, or on an every line", minutes))
+	case name == "START_HOURS_RANGE":
+		var from, to uint8
+		if _, err := fmt.Sscanf(value, "%d-%d", &from, &to); err != nil || from >= to || to > 24 {
+			from, to = 3, 22
+		}
+		return problem.WithHint(errors.New("START_HOURS_RANGE has no effect: put the hours in each schedule"),
+			fmt.Sprintf("write the hour field as %d-%d, or a window, as in: every 1h from %d:00 to %d:00 COMMAND", from, to-1, from, to-1))
+	case !quoted && hidesJob(value):
+		return problem.WithHint(fmt.Errorf("the whole line is the value of %s, so the job in it does not run", quote(name)),
+			"put the setting on a line of its own, or the value in quotes")
+	}
+	return nil
+}
+
+// hidesJob reports whether a value is one word and then a whole crontab line.
+func hidesJob(value string) bool {
+	_, rest := cutField(value)
+	if !beginsLikeJob(rest) {
+		return false
+	}
+	_, _, err := splitCrontab(rest, nil)
+	return err == nil
 }

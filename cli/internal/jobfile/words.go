@@ -16,7 +16,7 @@ func splitWords(line string) ([]string, error) {
 	if line == "" {
 		return nil, problem.WithHint(errors.New(`nothing follows "every"`), "give a schedule and a command, as in: every 10s date")
 	}
-	plain, err := respell(line)
+	plain, err := escapeForShellwords(line)
 	if err != nil {
 		return nil, err
 	}
@@ -25,20 +25,21 @@ func splitWords(line string) ([]string, error) {
 		return nil, fmt.Errorf("cannot split %s into words: %w", quote(line), err)
 	}
 	for i, word := range words {
-		words[i] = narrow(word)
+		words[i] = runesToBytes(word)
 	}
 	return words, nil
 }
 
-// respell checks line, and writes it so that go-shellwords reads it as sh does.
-// That library takes \n and \t for control characters, drops any backslash in
-// double quotes, and replaces bytes that are not UTF-8. So backslashes are
-// rewritten, and each byte becomes the character of that number, until [narrow].
-func respell(line string) (string, error) {
+// escapeForShellwords checks line, and writes it so that go-shellwords reads it
+// as sh does. That library takes \n and \t for control characters, drops any
+// backslash in double quotes, and replaces bytes that are not UTF-8. So
+// backslashes are rewritten, and each byte becomes the character of that number,
+// which [runesToBytes] undoes.
+func escapeForShellwords(line string) (string, error) {
 	var (
 		out    strings.Builder
 		inside byte // the quote that is open, or 0
-		word   unquoted
+		word   wordState
 	)
 	out.Grow(len(line))
 	for i := 0; i < len(line); i++ {
@@ -48,7 +49,8 @@ func respell(line string) (string, error) {
 			inside = 0
 		case inside == '\'':
 		case c == '\\':
-			if i++; i == len(line) {
+			i++
+			if i == len(line) {
 				return "", problem.WithHint(errors.New("the line ends with a backslash"), "a job cannot continue on the next line")
 			}
 			c = line[i]
@@ -79,8 +81,8 @@ func respell(line string) (string, error) {
 	return out.String(), nil
 }
 
-// narrow turns each character back into the byte of that number.
-func narrow(word string) string {
+// runesToBytes turns each character back into the byte of that number.
+func runesToBytes(word string) string {
 	var b strings.Builder
 	b.Grow(len(word))
 	for _, r := range word {
@@ -89,18 +91,18 @@ func narrow(word string) string {
 	return b.String()
 }
 
-// unquoted follows the characters of a word that no quote protects.
-type unquoted struct {
+// A wordState tracks the characters of a word that no quote protects.
+type wordState struct {
 	last                 byte // 0 at the start of a word
 	bracket, brace, list bool // the word has had a [, a {, and a comma or .. after the {
 }
 
 // add takes the next character. If sh or bash would act on it, add returns the
 // character to blame, and otherwise 0.
-func (w *unquoted) add(c byte) byte {
+func (w *wordState) add(c byte) byte {
 	switch c {
 	case ' ', '\t':
-		*w = unquoted{}
+		*w = wordState{}
 		return 0
 	case '|', '&', ';', '<', '>', '(', ')', '$', '`', '*', '?':
 		return c

@@ -89,7 +89,7 @@ func (d *Days) first(from wallTime) (wallTime, bool) {
 	year, month, date := from.Date()
 	for last := year + searchYears; year <= last; year, month = year+1, time.January {
 		for ; month <= time.December; month, date = month+1, 1 {
-			if found, ok := d.inMonth(year, month).atLeast(date); ok {
+			if found, ok := d.InMonth(year, month).atLeast(date); ok {
 				return wallDate(year, month, found), true
 			}
 		}
@@ -97,8 +97,8 @@ func (d *Days) first(from wallTime) (wallTime, bool) {
 	return wallTime{}, false
 }
 
-// inMonth returns the numbers of the days in one month.
-func (d *Days) inMonth(year int, month time.Month) Set {
+// InMonth returns the dates in one month that are among d.
+func (d *Days) InMonth(year int, month time.Month) Set {
 	if !d.Months.Has(int(month)) {
 		return 0
 	}

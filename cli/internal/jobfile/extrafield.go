@@ -1,0 +1,67 @@
+package jobfile
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/every/every/cli/internal/flags"
+	"github.com/every/every/cli/internal/problem"
+	"github.com/every/every/cli/internal/when"
+)
+
+// ExtraField returns a warning if the command of a crontab line begins with a
+// weekday or a year, as when the line was written for a cron with more fields.
+// The warning holds only if that word names no program.
+func (e *Entry) ExtraField() error {
+	if e.Words != nil || e.Cron[0] == '@' {
+		return nil
+	}
+	first, _ := cutField(e.Command)
+	kind := "year"
+	if !when.IsYearField(first) {
+		kind = "weekday"
+		if !isCron("0 0 * * " + first) {
+			return nil
+		}
+	}
+	return problem.WithHint(fmt.Errorf("%s names no program, and looks like an extra field, for the %s", quote(first), kind),
+		extraFieldHint(e.Cron, e.Command))
+}
+
+// extraFieldHint gives the every line for five fields and a command that begins
+// with one more.
+func extraFieldHint(expr, command string) string {
+	if hint, ok := withSixthField(expr, command); ok {
+		return hint
+	}
+	extra, command := cutField(command)
+	if when.IsYearField(extra) {
+		return "there is no field for a year, though --at and --until can bound a job; write: " + everyLine(expr, command)
+	}
+	return "a crontab line has five fields; write: " + everyLine(expr, command)
+}
+
+// withSixthField gives the every line for five fields and a command, if the
+// command's first word makes them an expression with seconds.
+func withSixthField(expr, command string) (hint string, ok bool) {
+	sixth, command := cutField(command)
+	expr += " " + sixth
+	if year, rest := cutField(command); when.IsYearField(year) || year == "*" {
+		command = rest
+	}
+	return "a crontab line has five fields; for six, with seconds first, write: " + everyLine(expr, command), isCron(expr)
+}
+
+func everyLine(expr, command string) string {
+	const longest = 200
+	if command == "" || len(command) > longest {
+		command = "COMMAND"
+	}
+	return "every --cron " + flags.Quote(fmt.Sprintf("%.*s", longest, strings.Join(strings.Fields(expr), " ")), command)
+}
+
+func isCron(expr string) bool {
+	_, err := when.ParseCron(expr, time.UTC)
+	return err == nil
+}
