@@ -9,16 +9,17 @@ import (
 )
 
 // A keeper fails a job that has an option it does not know. So a new option must
-// be kept out of records, or come with a new Version that makes old keepers give way.
+// be kept out of records, or come with a new Version that makes old keepers hand over.
 func TestEveryOptionHasItsPlaceInTheFormat(t *testing.T) {
-	stored := map[int]string{1: `fixed-rate fixed-delay cron align missed overlap jitter backoff count until-success
-		until-failure until-match until-change until-stable ignore timeout grace shell pty no-pty on-change on-failure
-		quiet verbose changes timestamps json color max-output`}
-	const neverDetached = "dry-run now stdin foreground last watch diff plot file help version"
+	stored := map[int][]string{
+		1: version1Options,
+		2: strings.Fields("failures summary fail-if-any stop-on retry-on on-success on-recover"),
+	}
+	const neverDetached = "dry-run now stdin foreground last watch diff plot header no-wrap plot-rate record"
 
 	placed := slices.Concat(unstored, strings.Fields(neverDetached))
 	for version := 1; version <= Version; version++ {
-		placed = append(placed, strings.Fields(stored[version])...)
+		placed = append(placed, stored[version]...)
 	}
 	var options []string
 	for _, option := range job.Table.Options {
