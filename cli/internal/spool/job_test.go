@@ -15,7 +15,7 @@ func TestEveryOptionHasItsPlaceInTheFormat(t *testing.T) {
 		1: version1Options,
 		2: strings.Fields("failures summary fail-if-any stop-on retry-on on-success on-recover"),
 	}
-	const neverDetached = "dry-run now stdin foreground last watch diff plot header no-wrap plot-rate record"
+	const neverDetached = "dry-run now stdin foreground last watch diff plot help version header no-wrap plot-rate record"
 
 	placed := slices.Concat(unstored, strings.Fields(neverDetached))
 	for version := 1; version <= Version; version++ {
