@@ -13,30 +13,41 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/every/every/cli/internal/journal"
 )
 
 // clockTick is the unit of times in /proc.
 const clockTick = 10 * time.Millisecond
 
-// listGroup finds nothing where there is no /proc.
-func listGroup(group int) (found []process) {
-	var uptime unix.Timespec
-	if unix.ClockGettime(unix.CLOCK_BOOTTIME, &uptime) != nil {
-		return nil
-	}
-	booted := time.Now().Add(-time.Duration(uptime.Nano()))
+// processGroups yields each process and its group: none, if there is no /proc.
+func processGroups(yield func(pid, group int) bool) {
 	entries, _ := os.ReadDir("/proc")
 	for _, entry := range entries {
 		pid, err := strconv.Atoi(entry.Name())
 		if err != nil {
 			continue
 		}
-		if its, _ := syscall.Getpgid(pid); its != group {
+		group, err := syscall.Getpgid(pid)
+		if err == nil && !yield(pid, group) {
+			return
+		}
+	}
+}
+
+func listGroup(group int) (found []process) {
+	var uptime unix.Timespec
+	if unix.ClockGettime(unix.CLOCK_BOOTTIME, &uptime) != nil {
+		return nil
+	}
+	booted := time.Now().Add(-time.Duration(uptime.Nano()))
+	for pid, its := range processGroups {
+		if its != group {
 			continue
 		}
 		// See proc_pid_stat(5). The fields are counted from the end of the program's name.
 		const state, startTime = 0, 19
-		stat, _ := os.ReadFile("/proc/" + entry.Name() + "/stat")
+		stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
 		fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
 		if len(fields) > startTime && fields[state] != "Z" {
 			ticks, _ := strconv.ParseInt(fields[startTime], 10, 64)
@@ -46,9 +57,23 @@ func listGroup(group int) (found []process) {
 	return found
 }
 
-// hasEnvironmentOf reports whether a process has the variables of that run.
-func hasEnvironmentOf(pid, id, run int) bool {
+// findGroups returns the groups of the processes that have the run's variables.
+func findGroups(id int, run *journal.Run) (groups []int) {
+	for pid, group := range processGroups {
+		if group != syscall.Getpgrp() && !slices.Contains(groups, group) && hasEnvironmentOf(pid, id, run) {
+			groups = append(groups, group)
+		}
+	}
+	return groups
+}
+
+// hasEnvironmentOf reports whether a process has the variables of a run of a job.
+func hasEnvironmentOf(pid, id int, run *journal.Run) bool {
 	data, _ := os.ReadFile(fmt.Sprintf("/proc/%d/environ", pid))
 	env := strings.Split(string(data), "\x00")
-	return slices.Contains(env, fmt.Sprint("EVERY_ID=", id)) && slices.Contains(env, fmt.Sprint("EVERY_RUN=", run))
+	return slices.Contains(env, fmt.Sprint("EVERY_ID=", id)) && slices.Contains(env, fmt.Sprint("EVERY_RUN=", run.Number)) &&
+		slices.ContainsFunc(env, func(setting string) bool {
+			scheduled, err := time.Parse(time.RFC3339Nano, strings.TrimPrefix(setting, "EVERY_SCHEDULED="))
+			return err == nil && scheduled.Equal(run.Scheduled)
+		})
 }

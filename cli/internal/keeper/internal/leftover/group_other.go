@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/every/every/cli/internal/journal"
 )
 
 // listGroup asks ps(1), since each system's own interface is different.
@@ -40,4 +42,7 @@ func parseElapsed(text string) (elapsed time.Duration) {
 }
 
 // hasEnvironmentOf cannot tell here.
-func hasEnvironmentOf(_, _, _ int) bool { return false }
+func hasEnvironmentOf(int, int, *journal.Run) bool { return false }
+
+// findGroups finds none here.
+func findGroups(int, *journal.Run) []int { return nil }

@@ -39,7 +39,9 @@ func Runs(s *spool.Spool, r *spool.Record) ([]journal.Run, error) {
 func Stop(s *spool.Spool, r *spool.Record, runs []journal.Run, abandon <-chan struct{}) bool {
 	var groups []int
 	for _, run := range runs {
-		if isStillItsGroup(r.ID, &run) {
+		if run.Group == 0 { // the keeper died before it could write that down
+			groups = append(groups, findGroups(r.ID, &run)...)
+		} else if isStillItsGroup(r.ID, &run) {
 			groups = append(groups, run.Group)
 		}
 	}
@@ -64,7 +66,7 @@ func Stop(s *spool.Spool, r *spool.Record, runs []journal.Run, abandon <-chan st
 // been given to another since, so some member must show that it is the run's.
 func isStillItsGroup(id int, run *journal.Run) bool {
 	return slices.ContainsFunc(members(run.Group), func(p process) bool {
-		return p.started.Sub(run.GroupStarted).Abs() <= startSlack || hasEnvironmentOf(p.pid, id, run.Number)
+		return p.started.Sub(run.GroupStarted).Abs() <= startSlack || hasEnvironmentOf(p.pid, id, run)
 	})
 }
 
