@@ -112,12 +112,11 @@ func TestAtErrors(t *testing.T) {
 		"-q ab now": `invalid queue "ab"`, "-q = now": "invalid queue", "-f missing now": `"missing": no such file`,
 		"-f . now": "is a directory", "-f dos now": "CRLF", "-f /dev/zero now": "over 16MiB", "-f dos now -- true": "-f cannot",
 		"now --": "command is missing", "now -- no-such-program": "not found", "--now 2027-03-10T10:20:00Z now": "--dry-run",
-		"-b": "-b: batch", "-u root now": "-u: ", "-l -o %s": "-o: ", "-l -r 1": "with -l", "-r": "id is missing", "-c 1": "no job 1",
+		"-u root now": "-u: ", "-l -o %s": "-o: ", "-l -r 1": "with -l", "-r": "id is missing", "-c 1": "no job 1",
 		"-r --dry-run 1": "--dry-run cannot", "--tz Mars now": "Mars",
 	} {
 		equal(t, line, u.want(1, "^every: .*"+want, append([]string{"at"}, strings.Fields(line)...)...), "")
 	}
-	u.linked("batch").want(1, "batch is not supported")
 	equal(t, "the jobs stored", len(u.jobs()), 0)
 }
 

@@ -49,8 +49,8 @@ func TestLifeOfAJob(t *testing.T) {
 func TestBadArguments(t *testing.T) {
 	u := newUser(t)
 	for line, want := range map[string]string{
-		"wait": "id is missing", "wait 1 2": `one job id.*"2"`, "logs x": `invalid job id "x"`, "cancel 0": `invalid job id "0"`,
-		"logs -f 7": "no job 7", "list 1": "no arguments", "list --jsno": "did you mean --json",
+		"wait": "is missing", "wait 1 2": "no job 1", "logs x": `no job named "x"`, "cancel 0": `invalid job id "0"`,
+		"logs -f 7": "no job 7", "list 1": "no job 1", "list --jsno": "did you mean --json",
 		"1s --detach --last true": "--last", "1s --detach --stdin none true": "--stdin", "1s --detach -w true": "-w",
 	} {
 		equal(t, line, u.want(125, want, strings.Fields(line)...), "")

@@ -120,11 +120,11 @@ func TestSubmissionsRaceTheKeepersExit(t *testing.T) {
 	}
 }
 
-func TestKeeperGivesWayToANewerFormat(t *testing.T) {
+func TestKeeperHandsOverToANewerFormat(t *testing.T) {
 	u := newUser(t)
 	running, waiting := u.detach("--after", "0", held), u.detach("--after", "1h", "true")
 	u.awaitFile("began")
-	u.must(os.WriteFile(u.inState("keeper.fifo"), []byte("2 0\n"), 0))
+	u.must(os.WriteFile(u.inState("keeper.fifo"), []byte("99 0\n"), 0))
 	equal(t, "a job meanwhile", u.output(u.detach("--after", "0", "echo", "still")), "still\n")
 	u.write("go", "")
 	u.awaitNoKeeper()
@@ -161,12 +161,12 @@ func TestRunIsPutOffUntilItsStartIsRecorded(t *testing.T) {
 	id := u.detach("--after", "1h", "echo", "once")
 	u.endKeeper(syscall.SIGTERM)
 	u.makeOverdue(id)
-	obstacle := u.inState("jobs", id, "job.json.tmp")
-	u.must(os.MkdirAll(obstacle+"/full", 0o700))
+	obstacle := u.inState("jobs", id, "history")
+	u.must(os.Mkdir(obstacle, 0o700))
 	u.ok("resume")
 	u.ok("wait", u.detach("--after", "200ms", "true"))
 	equal(t, "the log while nothing can be written", u.ok("logs", id), "")
-	u.must(os.RemoveAll(obstacle + "/full"))
+	u.must(os.Remove(obstacle))
 	equal(t, "the log", u.output(id), "once\n")
 }
 
@@ -180,14 +180,14 @@ func TestUnreadableRecordsAreLeftAlone(t *testing.T) {
 		u.makeOverdue(id)
 	}
 	u.editRecord("1", `"state".*`, "")
-	u.editRecord("2", `"version":1(.*)"state":"pending"`, `"version":2$1"state":{}`)
+	u.editRecord("2", `"version":1(.*)"state":"pending"`, `"version":99$1"state":{}`)
 	u.editRecord("3", `(?s).*`, "null")
 	u.must(os.WriteFile(u.inState("jobs", "4", "environ"), nil, 0o600))
 	u.must(os.WriteFile(u.inState("last-id"), []byte("junk"), 0o600))
 	const snapshot = `cat "$EVERY_STATE_DIR"/jobs/[123]/*`
 	before := u.shell(snapshot)
 
-	const warnings = `(?s)job 1 is left alone: its job.json is damaged.*job 2 is left alone: its format, version 2.*job 3 is left`
+	const warnings = `(?s)job 1 is left alone: its job.json is damaged.*job 2 is left alone: its format, version 99.*job 3 is left`
 	u.want(0, warnings, "resume")
 	u.awaitNoKeeper()
 	equal(t, "the runs", u.read("runs"), "1\n")

@@ -15,9 +15,13 @@ import (
 	"testing"
 
 	"github.com/every/every/cli/internal/testbed"
+	"github.com/every/every/cli/internal/testbed/released"
 )
 
-func TestMain(m *testing.M) { testbed.Main(m) }
+func TestMain(m *testing.M) {
+	defer released.Cleanup()
+	testbed.Main(m)
+}
 
 // A user has a working directory and a state folder. No keeper outlives the test.
 type user struct {
@@ -160,18 +164,7 @@ func (u *user) inState(names ...string) string {
 }
 
 // keeper returns the pid of the keeper, or 0.
-func (u *user) keeper() int {
-	lock, err := os.Open(u.inState("keeper.lock"))
-	if err != nil {
-		return 0
-	}
-	defer lock.Close()
-	probe := syscall.Flock_t{Type: syscall.F_RDLCK}
-	if syscall.FcntlFlock(lock.Fd(), syscall.F_GETLK, &probe) != nil || probe.Type == syscall.F_UNLCK {
-		return 0
-	}
-	return int(probe.Pid)
-}
+func (u *user) keeper() int { return testbed.KeeperPid(u.state) }
 
 func (u *user) signalKeeper(sig syscall.Signal) (pid int) {
 	u.t.Helper()
