@@ -104,6 +104,10 @@ func (t Text) MarshalJSON() ([]byte, error) {
 // UnmarshalJSON implements [json.Unmarshaler].
 func (t *Text) UnmarshalJSON(data []byte) error {
 	if data[0] == '"' {
+		if !bytes.ContainsRune(data, '\\') { // most text, and much quicker
+			*t = Text(data[1 : len(data)-1])
+			return nil
+		}
 		return json.Unmarshal(data, (*string)(t))
 	}
 	var raw rawText

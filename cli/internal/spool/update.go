@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"reflect"
 
 	"github.com/every/every/cli/internal/folder"
 	"github.com/every/every/cli/internal/problem"
@@ -81,6 +82,9 @@ func (s *Spool) Update(id int, change func(*Record) error) (*Record, error) {
 }
 
 func save(dir folder.Folder, stored []byte, before, after *Record) error {
+	if reflect.DeepEqual(before, after) {
+		return nil
+	}
 	err := writeRecord(dir, stored, before, after)
 	switch {
 	case err != nil && after.State == Cancelled && !before.Finished():

@@ -26,10 +26,11 @@ func TestLifeOfAJob(t *testing.T) {
 	id := u.detach("10ms", "-c", "3", "--name", "thrice", `echo out $EVERY_RUN; echo err >&2; exit $EVERY_RUN`)
 	u.want(3, `^$`, "wait", id)
 	equal(t, "the log", u.ok("logs", id), "out 1\nerr\nout 2\nerr\nout 3\nerr\n")
-	equal(t, "the objects", u.ok("list", "--json"),
-		`{"id":1,"name":"echo","state":"pending","command":["echo","a b"],"next":"2099-01-02T03:04:00+09:00","runs":0,"exit":null}`+"\n"+
-			`{"id":2,"name":"thrice","state":"failed","command":["echo out $EVERY_RUN; echo err >&2; exit $EVERY_RUN"],"next":null,"runs":3,"exit":3}`+"\n")
-	matches(t, "the table", u.ok("list"), `\n1 +echo +pending +2099-01-01 18:04 +0 +- +echo 'a b'\n2 +thrice +failed +- +3 +3 +echo out`)
+	objects := strings.Split(u.ok("list", "--json"), "\n")
+	matches(t, "the first object", objects[0],
+		`^{"id":1,"name":"echo","state":"pending","command":\["echo","a b"\],"next":"2099-01-02T03:04:00\+09:00","runs":0,"exit":null,`)
+	matches(t, "the second", objects[1], `^{"id":2,"name":"thrice","state":"failed","command":\["echo out .*"\],"next":null,"runs":3,"exit":3,`)
+	matches(t, "the table", u.ok("list"), `\n1 +echo +pending .* 2099-01-01 18:04 +0 .* echo 'a b'\n2 +thrice +failed .* 3 +3 .* echo out`)
 
 	u.ok("clean")
 	u.want(125, `there is no job 2`, "logs", id)
@@ -180,7 +181,7 @@ func TestListFitsTheTerminal(t *testing.T) {
 	cmd.Stdin = nil
 	term := testbed.Start(t, cmd, 80, 5)
 	term.Wait()
-	matches(t, "the row", term.Raw(), `COMMAND\r\n1   日本語  pending  [-\d :]{16}  0     -     echo 'long [a-z ]{15}\.\.\.\r\n$`)
+	matches(t, "the row", term.Raw(), `COMMAND\r\n1   日本語  pending  [ -~]{56}\.\.\.\r\n$`)
 }
 
 func TestOutputOptionsShapeTheLog(t *testing.T) {

@@ -6,6 +6,7 @@ package client
 import (
 	"errors"
 	"fmt"
+	"runtime/debug"
 	"slices"
 	"strconv"
 	"strings"
@@ -102,6 +103,8 @@ func (c *Client) List() ([]*spool.Record, error) {
 }
 
 func (c *Client) readAll() ([]*spool.Record, error) {
+	// Nearly all that is allocated stays in use, so collecting would only take time.
+	defer debug.SetGCPercent(debug.SetGCPercent(-1))
 	records, unreadable, err := c.spool.ReadAll()
 	for _, err := range unreadable {
 		c.Warn(err)
