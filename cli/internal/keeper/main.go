@@ -16,6 +16,7 @@ import (
 	"github.com/every/every/cli/internal/output"
 	"github.com/every/every/cli/internal/problem"
 	"github.com/every/every/cli/internal/spool"
+	"github.com/every/every/cli/internal/sys"
 	"github.com/every/every/runner"
 )
 
@@ -29,7 +30,8 @@ func Main(console *output.Console, args []string) int {
 	// default action in the jobs.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE, syscall.SIGTSTP, syscall.SIGTTIN, syscall.SIGTTOU)
 	signals := make(chan os.Signal, 4)
-	signal.Notify(signals, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT)
+	signal.Notify(signals, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
+	sys.NotifyQuit(signals)
 
 	var once sync.Once
 	tellStarter := func(text string) {

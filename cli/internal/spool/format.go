@@ -29,7 +29,7 @@ var version1Options = []string{
 func (r *Record) lowestVersion() int {
 	// An older keeper must be able to record the end of a run that it has begun.
 	pausedAndIdle := r.Paused && r.State != Running
-	if pausedAndIdle || r.Source != nil || r.Batch != nil || len(r.After) > 0 {
+	if pausedAndIdle || r.Source != nil || r.User != "" || r.Batch != nil || len(r.After) > 0 {
 		return 2
 	}
 	if r.Version == 1 {

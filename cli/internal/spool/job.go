@@ -22,7 +22,7 @@ var unstored = []string{
 func NewRecord(d *job.Definition, now time.Time) *Record {
 	r := new(Record)
 	r.Request = Request{
-		Name: Text(d.Name), Words: convert[Text](d.Command.Words), Options: []Option{},
+		Name: Text(d.Name), Words: convert[Text](d.Command.Words), Options: []Option{}, User: Text(d.User),
 		Zone: Text(d.Schedule.Zone.String()), Deadline: d.Deadline(now), Limit: d.MostRuns(),
 	}
 	for _, setting := range d.Settings.Without(unstored...) {
@@ -50,7 +50,7 @@ func (s *Spool) Definition(r *Record) (*job.Definition, error) {
 	now := time.Now()
 	context := job.Context{
 		Now: now, Zone: r.Location, Start: cmp.Or(r.Progress.Next, now), Deadline: r.Deadline,
-		Name: string(r.Name), Dir: string(r.Dir), Umask: new(r.Umask),
+		Name: string(r.Name), Dir: string(r.Dir), Umask: new(r.Umask), User: string(r.User),
 	}
 	if r.Source != nil {
 		context.Source = job.Source{File: string(r.Source.File), Line: r.Source.Line, Key: r.Source.Key}

@@ -36,6 +36,8 @@ type Request struct {
 	Batch *Batch `json:"batch,omitempty"`
 	// Source is nil unless the job is a line of a file.
 	Source *Source `json:"source,omitempty"`
+	// User is the user column of that line, if it names another account. No run starts.
+	User Text `json:"user,omitempty"`
 }
 
 // A Status is the part of a record that changes.

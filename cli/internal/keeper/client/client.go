@@ -29,7 +29,7 @@ type Client struct {
 
 	spool *spool.Spool
 
-	mu   sync.Mutex      // guards gone
+	mu   sync.Mutex      // guards gone, and the garbage collector's setting
 	gone <-chan struct{} // see keeperGone
 }
 
@@ -103,6 +103,8 @@ func (c *Client) List() ([]*spool.Record, error) {
 }
 
 func (c *Client) readAll() ([]*spool.Record, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
 	// Nearly all that is allocated stays in use, so collecting would only take time.
 	defer debug.SetGCPercent(debug.SetGCPercent(-1))
 	records, unreadable, err := c.spool.ReadAll()
