@@ -138,6 +138,10 @@ func TestCommands(t *testing.T) {
 		`0 0 * * * date +\%F\%T`:       "date +%F%T",
 		`0 0 * * * printf '\n\\\%'`:    `printf '\n\\%'`,
 		`0 0 * * * find . -exec a \;`:  `find . -exec a \;`,
+		"@every 5m ls -l":              "ls -l",
+		"@every 5 minutes ls":          "ls",
+		"@every 5 w":                   "w",
+		"0 0 ? * mon#2 ls":             "ls",
 		"0 0 * * * 7z a notes":         "7z a notes",
 		"0 0 * * * mon --all":          "mon --all",
 		"0 0 * * * every 1s ls $HOME":  "every 1s ls $HOME",
@@ -145,6 +149,55 @@ func TestCommands(t *testing.T) {
 	} {
 		if e := only(t, line); e.Command != want || e.Text != line || e.Words != nil {
 			t.Errorf("%q gives %+v, want the command %q", line, e, want)
+		}
+	}
+}
+
+func TestZoneBeforeALine(t *testing.T) {
+	for _, line := range []string{"TZ=Asia/Tokyo 0 3 * * * ./job", `CRON_TZ = "Asia/Tokyo"	@daily ./job`, "TZ=Asia/Tokyo every day at 3am ./job"} {
+		f := parse(t, "CRON_TZ=UTC\n"+line+"\n@daily later")
+		if len(f.Entries) != 2 || f.Entries[0].Zone.String() != "Asia/Tokyo" || f.Entries[1].Zone != time.UTC || len(f.Entries[1].Env) != 1 {
+			t.Errorf("%q gives %q", line, summary(f))
+		}
+	}
+	if e := only(t, "TZ=America/New York\n@daily true"); e.TZ != "America/New York" {
+		t.Errorf("TZ is %q", e.TZ)
+	}
+}
+
+func TestSettingWarnings(t *testing.T) {
+	for text, want := range map[string]string{
+		"RANDOM_DELAY=45\nRANDOM_DELAY=5": "--jitter 45m",
+		"START_HOURS_RANGE=6-20":          "6-19",
+		"START_HOURS_RANGE=night":         "3-21",
+		"LANG=C 0 3 * * * ./job":          "does not run",
+		"RANDOM_DELAY=0":                  "",
+		"RANDOM_DELAY=":                   "",
+		"A='C 0 3 * * * ./job'":           "",
+		"SCHEDULE=0 0 3 * * *":            "",
+	} {
+		warnings := parse(t, text).Warnings
+		if len(warnings) != min(len(want), 1) || want != "" && !strings.Contains(message(t, warnings[0].Err), want) {
+			t.Errorf("%q has the warnings %v, want %q", text, warnings, want)
+		}
+	}
+}
+
+func TestExtraField(t *testing.T) {
+	for line, want := range map[string]string{
+		"0 0 12 * * MON ./job":       "every --cron '0 0 12 * * MON' ./job",
+		"0 0 12 * * fri#2 2030 a -l": "every --cron '0 0 12 * * fri#2' 'a -l'",
+		"0 0 12 * * 5L ./job":        "every --cron '0 0 12 * * 5L' ./job",
+		"0 12 * * 0 Sun ./job":       "every --cron '0 12 * * 0' ./job",
+		"0 12 * * * 2030 ./job":      "every --cron '0 12 * * *' ./job",
+		"0 12 * * * 20301 ./job":     "",
+		"0 12 * * * monitor":         "",
+		"@daily MON ./job":           "",
+	} {
+		e := only(t, line)
+		warning := e.ExtraField()
+		if (warning == nil) != (want == "") || warning != nil && !strings.HasSuffix(message(t, warning), want) {
+			t.Errorf("%q: %v; %s", line, warning, problem.Hint(warning))
 		}
 	}
 }
@@ -160,6 +213,15 @@ func TestEveryBadLineIsReported(t *testing.T) {
 		{"@reboot", "no command follows"},
 		{"*/5 * * * * * ls", "sixth field"},
 		{"0 0 9 * * mon-fri ls", "sixth field"},
+		{"0 15 10 ? * MON-FRI ./a", "every --cron '0 15 10 ? * MON-FRI' ./a"},
+		{"0 0 12 * * ? 2030 ./a b", "every --cron '0 0 12 * * ?' './a b'"},
+		{"H 9 * * * ls", "Jenkins"},
+		{"~ 9 * * * ls", "a random value"},
+		{"5m on sat and sun ls", "cron expression"},
+		{"@every soon ls", `"soon"`},
+		{"@every 5m", "no command follows"},
+		{"TZ=Tokyo 0 3 * * * ls", "did you mean Asia/Tokyo?"},
+		{"TZ=Asia/Tokyo 0 24 * * * ls", `hour "24"`},
 		{"@daily date +%F", `write \%`},
 		{`@daily echo '\\%'`, `bare "%"`},
 		{"CRON_TZ=Berlin", "did you mean Europe/Berlin?"},
@@ -275,7 +337,7 @@ func FuzzParse(f *testing.F) {
 			if (len(e.Words) > 0) == (e.Command != "") {
 				t.Fatalf("%+v is not one kind of job", e)
 			}
-			if _, err := when.ParseCron(e.Cron, time.UTC); e.Words == nil && e.Cron != "@reboot" && err != nil {
+			if err := when.CheckSchedule(e.Cron, time.UTC); e.Words == nil && e.Cron != "@reboot" && err != nil {
 				t.Fatal(err)
 			}
 			if again := only(t, e.Text); again.Command != e.Command || !slices.Equal(again.Words, e.Words) {

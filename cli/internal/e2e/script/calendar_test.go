@@ -3,6 +3,7 @@ package script_test
 import (
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"testing"
 
@@ -31,6 +32,7 @@ func rows(t *testing.T, name string) (rows [][]string) {
 func wantDue(t *testing.T, want string, args ...string) {
 	t.Helper()
 	cmd := exec.Command(testbed.Binary(), append([]string{"--dry-run"}, args...)...)
+	cmd.Env = testbed.Env("PATH=" + t.TempDir()) // so that no word names a program
 	var stderr strings.Builder
 	cmd.Stderr = &stderr
 	stdout, err := cmd.Output()
@@ -62,5 +64,18 @@ func TestCronExpressions(t *testing.T) {
 	t.Parallel()
 	for _, row := range rows(t, "cron.tsv") {
 		wantDue(t, row[3], "--count", "3", "--tz", row[1], "--now", row[2], "--cron", row[0])
+	}
+}
+
+func TestCalendars(t *testing.T) {
+	t.Parallel()
+	for _, row := range rows(t, "calendars.tsv") {
+		options := []string{"--count", "3", "--tz", row[1], "--now", row[2]}
+		firstWords := strings.Fields(row[0])
+		if strings.Contains(row[0], "*") {
+			firstWords = row[:1]
+		}
+		wantDue(t, row[3], slices.Concat(options, []string{"--cron", row[0]})...)
+		wantDue(t, row[3], slices.Concat(options, firstWords, []string{"./backup", "now"})...)
 	}
 }
