@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"slices"
 
-	"github.com/every/every/cli/internal/job"
 	"github.com/every/every/cli/internal/keeper/client"
 	"github.com/every/every/cli/internal/output"
 	"github.com/every/every/cli/internal/problem"
@@ -48,19 +47,6 @@ func OpenJob(console *output.Console, word string) (*client.Client, *spool.Recor
 		return nil, nil, errs[0]
 	}
 	return store, records[0], nil
-}
-
-// Stored returns the record and the definition of the job that an id or a name
-// stands for. The record has the results of --after, --at, --for, --until and
-// --tz, which are not among the definition's settings.
-func Stored(console *output.Console, word string) (*spool.Record, *job.Definition, error) {
-	store, r, err := OpenJob(console, word)
-	if err != nil {
-		return nil, nil, err
-	}
-	defer store.Close()
-	d, err := store.Definition(r)
-	return r, d, err
 }
 
 // Join returns those of errs that are not nil as one error, or nil if there are none.

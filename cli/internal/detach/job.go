@@ -50,7 +50,7 @@ func announce(console *output.Console, subject string, d *job.Definition, r *spo
 	case d.Schedule.Kind == runner.Once:
 		console.Say(fmt.Sprintf("%s runs %s%s", subject, first, replacing))
 	case d.Schedule.Kind == runner.OnCalendar:
-		console.Say(fmt.Sprintf("%s first runs %s (%s)%s", subject, first, d.Describe(d.Schedule.Interval), replacing))
+		console.Say(fmt.Sprintf("%s first runs %s (%s)%s", subject, first, d.ScheduleInWords(), replacing))
 	default:
 		console.Say(fmt.Sprintf("%s first runs %s%s", subject, first, replacing))
 	}

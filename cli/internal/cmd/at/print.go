@@ -65,6 +65,8 @@ func scriptBody(store *client.Client, r *spool.Record, env []string) (string, er
 	switch {
 	case err != nil:
 		return "", err
+	case d.User != "":
+		return "", fmt.Errorf("job %d runs nothing: its line is for the user %s", r.ID, d.User)
 	case d.Command.Shell != nil:
 		return flags.Quote(slices.Concat(d.Command.Shell, []string{"-c", strings.Join(words, " ")})...), nil
 	case len(words) == 1 && !isProgram(words[0], string(r.Dir), env):

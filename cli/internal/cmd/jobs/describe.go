@@ -27,7 +27,7 @@ func describeSchedule(r *spool.Record, d *job.Definition) string {
 	if r.Batch != nil {
 		return "batch"
 	}
-	return d.Describe(d.Schedule.Interval)
+	return d.ScheduleInWords()
 }
 
 // commandLine returns a command as it would be typed at a shell.

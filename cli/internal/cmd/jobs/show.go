@@ -63,8 +63,10 @@ func runShow(call *command.Call, _ *command.NoOptions) (exit.Status, error) {
 		p.heading("Recent runs:")
 		p.text.WriteString(runTable(runs, now).format("  ", p.colors))
 	}
-	p.heading("To store it again, with the environment of your shell:")
-	p.text.WriteString("  " + j.storeLine(currentShell(now)) + "\n")
+	if j.definition.User == "" { // or else the line would run another user's command as ours
+		p.heading("To store it again, with the environment of your shell:")
+		p.text.WriteString("  " + j.storeLine(currentShell(now)) + "\n")
+	}
 	call.Console.Print(p.text.String())
 	detach.WarnIfNoKeeper(store, []*spool.Record{r})
 	return exit.Status{}, nil
@@ -120,6 +122,9 @@ func (p *page) describe(j shownJob, now time.Time) {
 	p.field("Schedule:", 0, j.schedule())
 	if options := optionWords(j.definition.Settings.Without("fixed-rate", "fixed-delay", "cron", "align")); len(options) > 0 {
 		p.field("Options:", 0, flags.Quote(options...))
+	}
+	if user := j.definition.User; user != "" {
+		p.field("User:", color.FgRed, user+"; every cannot change user, so each run fails")
 	}
 	if j.Queue != "" {
 		p.field("Queue:", 0, j.Queue)

@@ -148,7 +148,7 @@ func TestRunThatDoesNotEndByItself(t *testing.T) {
 func TestCtrlCOnlyStopsFollowingARun(t *testing.T) {
 	u := newUser(t)
 	id := u.idle("x", "echo begun; "+held+"; echo ended")
-	term := u.onTerminal(80, 10, "run", "x")
+	term := u.onTerminal(10, "run", "x")
 	term.WaitText("begun")
 	term.Send("\x03")
 	equal(t, "the signal", term.WaitStatus().Signal(), syscall.SIGINT)

@@ -116,3 +116,12 @@ func TestRacingSyncsAgree(t *testing.T) {
 		equal(t, "the ids", wait().stdout, "1\n2\n")
 	}
 }
+
+func TestLineOfAnotherUserIsNeverRun(t *testing.T) {
+	u := newUser(t)
+	u.sync("0 0 29 2 * daemon echo ran >ran\n")
+	u.want(126, ``, "run", "1")
+	equal(t, "what ran", u.read("ran"), "")
+	equal(t, "whether show has a line", strings.Contains(u.ok("show", "1"), "--detach"), false)
+	equal(t, "at -c", u.want(1, "daemon", "at", "-c", "1"), "")
+}

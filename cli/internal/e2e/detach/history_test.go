@@ -122,11 +122,11 @@ func TestLogsWarnOfARunNoLongerKept(t *testing.T) {
 	equal(t, "the output", u.want(0, "run 1 is no longer kept", "logs", id, "--run", "1"), "")
 }
 
-// onTerminal starts every on a terminal of its own.
-func (u *user) onTerminal(cols, rows int, args ...string) *testbed.Terminal {
+// onTerminal starts every on a terminal of its own, which is 80 columns wide.
+func (u *user) onTerminal(rows int, args ...string) *testbed.Terminal {
 	cmd := u.command(args...)
 	cmd.Stdin = nil
-	return testbed.Start(u.t, cmd, cols, rows)
+	return testbed.Start(u.t, cmd, 80, rows)
 }
 
 func TestLogsInTheView(t *testing.T) {
@@ -134,7 +134,7 @@ func TestLogsInTheView(t *testing.T) {
 	u.idle("health", `echo "output $EVERY_RUN"; [ $EVERY_RUN != 3 ] || { `+held+`; echo the rest; }`)
 	u.ok("run", "health")
 	u.ok("run", "health")
-	term := u.onTerminal(80, 12, "logs", "health", "--watch")
+	term := u.onTerminal(12, "logs", "health", "--watch")
 	term.WaitText("health (job 1)", "every 1h", "output 2")
 	term.Send("[")
 	term.WaitText("output 1")
@@ -152,5 +152,5 @@ func TestLogsInTheView(t *testing.T) {
 	equal(t, "the job", u.states(), "1:pending")
 
 	u.ok("cancel", "health")
-	u.onTerminal(80, 12, "logs", "health", "--watch").WaitText("cancelled", "output 3")
+	u.onTerminal(12, "logs", "health", "--watch").WaitText("cancelled", "output 3")
 }

@@ -31,12 +31,10 @@ func (u *user) states(jobs ...string) string {
 	return strings.Join(states, " ")
 }
 
-// finished returns the id of a named job that has run once and ended.
-func (u *user) finished(name, line string) string {
+// finished stores a named job that runs once, and waits for it to end.
+func (u *user) finished(name, line string) {
 	u.t.Helper()
-	id := u.detach("--name", name, "--after", "0", line)
-	u.run("wait", id)
-	return id
+	u.run("wait", u.detach("--name", name, "--after", "0", line))
 }
 
 // idle returns the id of a named job that repeats, and is not due for an hour.

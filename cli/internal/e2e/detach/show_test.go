@@ -32,7 +32,7 @@ func TestFailingJobStandsOut(t *testing.T) {
 	equal(t, "the object", got, object{"pending", 3, 2, started})
 	matches(t, "the table", u.ok("status"), `\n1 +backup +pending .* FAILING \(exit 2\), 3 in a row, \d+s ago +test -e`)
 
-	term := u.onTerminal(80, 6, "list")
+	term := u.onTerminal(6, "list")
 	term.Wait()
 	screen := term.Screen()
 	matches(t, "on a terminal", screen.String(), `^ID .*SCHEDULE.*COMMAND\n1 +backup .*FAIL\(2\) x3, \d+s ago +test.*\n2 +health .* 1h .*curl.*\.\.\.\n?$`)
@@ -54,7 +54,7 @@ func TestListTellsUnnamedJobsApart(t *testing.T) {
 
 func TestListInTheView(t *testing.T) {
 	u := newUser(t)
-	term := u.onTerminal(80, 10, "list", "--watch")
+	term := u.onTerminal(10, "list", "--watch")
 	term.WaitText("There are no jobs")
 	u.idle("backup", "false")
 	term.WaitText("SCHEDULE", "backup", "pending")
