@@ -4,8 +4,8 @@ package cli
 
 import (
 	"errors"
-	"math"
 	"os"
+	"runtime"
 	"runtime/debug"
 	"syscall"
 
@@ -54,8 +54,12 @@ func tuneRuntime() {
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(50)
 	}
-	// A thread waits for each run, and Go crashes past its default of 10,000.
-	debug.SetMaxThreads(math.MaxInt32)
+	// Each processor can cost a thread, and threads count against a limit on
+	// processes. Our work is mostly waiting, so a few are enough.
+	const mostProcessors = 4
+	if runtime.GOMAXPROCS(0) > mostProcessors {
+		runtime.GOMAXPROCS(mostProcessors)
+	}
 }
 
 func versionLine() string {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/every/every/cli/internal/cmd/at"
 	"github.com/every/every/cli/internal/cmd/doc"
+	"github.com/every/every/cli/internal/cmd/export"
 	"github.com/every/every/cli/internal/cmd/jobs"
 	"github.com/every/every/cli/internal/cmd/replay"
 	"github.com/every/every/cli/internal/cmd/run"
@@ -20,6 +21,6 @@ func Root() *command.Command {
 		[]*command.Command{watch.New(), replay.New()},
 		at.Commands(),
 		jobs.Commands(),
-		[]*command.Command{doc.NewCompletion(), doc.NewMan(), doc.NewHelp(), doc.NewVersion()},
+		[]*command.Command{export.New(), doc.NewCompletion(), doc.NewMan(), doc.NewHelp(), doc.NewVersion()},
 	)...)
 }

@@ -1,0 +1,148 @@
+package export
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/every/every/cli/internal/command"
+	"github.com/every/every/cli/internal/problem"
+	"github.com/every/every/cli/internal/when"
+	"github.com/every/every/runner"
+)
+
+var kubernetesOptions = []string{"fixed-rate", "cron", "align", "missed", "overlap", "tz", "timeout", "grace", "shell", "name"}
+
+func newKubernetes() *target {
+	invalid := regexp.MustCompile(`[^a-z0-9]+`)
+	return &target{
+		name: "Kubernetes", options: kubernetesOptions,
+		nearest: map[string]string{
+			"fixed-delay": "a CronJob goes by the clock: the nearest is an interval with --align",
+			"after":       "a CronJob has only a calendar; for one run, use kubectl create job",
+			"at":          "a CronJob has only a calendar; for one run, use kubectl create job",
+			"jitter":      "the nearest is a random sleep at the start of the command",
+			"timestamps":  "leave it out: kubectl logs --timestamps has the time of each line",
+			"quiet":       "redirect the output in the command",
+		},
+		validName: regexp.MustCompile(`^[a-z0-9]([a-z0-9-]*[a-z0-9])?(\.[a-z0-9]([a-z0-9-]*[a-z0-9])?)*$`), longestName: 52,
+		nameRule: "a CronJob's name has at most 52 lower-case letters, digits and inner hyphens",
+		adaptName: func(name string) string {
+			return strings.Trim(invalid.ReplaceAllString(strings.ToLower(name), "-"), "-")
+		},
+	}
+}
+
+func exportKubernetes(call *command.Call, o *options) error {
+	if o.image == "" {
+		return problem.WithHint(errors.New("--image is missing"), "name the container image that has the command")
+	}
+	items, err := gather(call, o)
+	if err != nil {
+		return err
+	}
+	t := newKubernetes()
+	manifests, err := convertAll(t, items, func(it *item) (string, error) {
+		c, err := newCronJob(t, it, o.image)
+		if err != nil {
+			return "", err
+		}
+		return it.header(c.differences) + c.yaml(), nil
+	})
+	if err != nil || len(manifests) == 0 {
+		return err
+	}
+	call.Console.Print(strings.Join(manifests, "---\n"))
+	call.Console.Say("to install, pipe this to: kubectl apply -f -")
+	return nil
+}
+
+// A cronJob is the fields of a manifest that depend on the job.
+type cronJob struct {
+	name, schedule, zone, concurrency string
+	startingDeadline                  time.Duration // 0 for none
+	timeout, grace                    time.Duration
+	image                             string
+	command, env                      []string
+
+	differences []string
+}
+
+func newCronJob(t *target, it *item, image string) (c *cronJob, err error) {
+	c = &cronJob{name: it.name, concurrency: "Forbid", timeout: it.Timeout, grace: it.Grace, image: image, env: it.env}
+	c.schedule, err = cronSchedule(t, it)
+	if err != nil {
+		return nil, err
+	}
+	zone := it.calendar().Zone()
+	c.zone, c.command = zoneName(zone), containerCommand(&it.Command)
+	switch {
+	case c.zone == "":
+		return nil, t.refuse(fmt.Sprintf("the zone %q, which has no IANA name", zone), "name it with --tz, as in --tz Europe/Berlin")
+	case c.timeout%time.Second != 0:
+		return nil, refuseFraction(t, "--timeout", c.timeout)
+	case c.grace%time.Second != 0:
+		return nil, refuseFraction(t, "--grace", c.grace)
+	case slices.ContainsFunc(c.command, func(word string) bool { return !utf8.ValidString(word) }):
+		return nil, t.refuse("a command that is not UTF-8", "have a shell make those bytes, with printf")
+	}
+	gap := shortestGap(it.calendar())
+	if err := c.setOverlap(t, it, gap); err != nil {
+		return nil, err
+	}
+	if it.Schedule.CatchUp == runner.CatchUpNone {
+		c.startingDeadline = min(gap/4, time.Minute)
+		c.differences = append(c.differences, "A time that passes during a run still gets its run, if that ends within startingDeadlineSeconds.")
+	}
+	if changesClock(zone) {
+		c.differences = append(c.differences, "At a clock change, a time that the clock skips gets no run, and one that it repeats gets two.")
+	}
+	if c.timeout > 0 {
+		c.differences = append(c.differences, "The timeout also counts the time that the Pod takes to start.")
+	}
+	return c, nil
+}
+
+func refuseFraction(t *target, option string, d time.Duration) error {
+	nearest := (d + time.Second - 1).Truncate(time.Second)
+	return t.refuse(option+" "+when.FormatDuration(d), "it counts in whole seconds: the nearest is "+option+" "+when.FormatDuration(nearest))
+}
+
+// setOverlap allows overlap only where the limit cannot be reached, because a
+// CronJob has either one run at a time or any number.
+func (c *cronJob) setOverlap(t *target, it *item, gap time.Duration) error {
+	limit := it.Schedule.Overlap
+	if limit <= 1 {
+		return nil
+	}
+	if c.timeout == 0 || int((c.timeout+c.grace)/gap) >= limit {
+		return t.refuse(fmt.Sprintf("--overlap %d: it allows one run at a time, or any number", limit),
+			"use --overlap 1, or a --timeout so short that the limit is never reached")
+	}
+	c.concurrency = "Allow"
+	return nil
+}
+
+// containerCommand returns the words to execute. The program is in the image, so
+// what this machine has decides nothing.
+func containerCommand(c *runner.Command) []string {
+	line := strings.Join(c.Words, " ")
+	switch {
+	case c.Shell != nil:
+		return slices.Concat(c.Shell, []string{"-c", line})
+	case len(c.Words) > 1:
+		return c.Words
+	}
+	// In a folder that does not exist, and with no PATH, no word names a file.
+	nowhere := runner.Command{Words: c.Words, Dir: os.DevNull, Env: []string{"PATH=" + os.DevNull}}
+	_, args, _ := nowhere.Resolve()
+	if len(args) > 1 || strings.ContainsAny(line, " \t'\"") {
+		return []string{"/bin/sh", "-c", line}
+	}
+	return c.Words
+}
