@@ -54,7 +54,7 @@ func serviceSettings(it *item) ([]string, error) {
 // execWords returns the program, by its absolute path, and its arguments.
 func execWords(it *item, dir string) ([]string, error) {
 	command := it.Command
-	command.Settings = it.env
+	command.Env, command.Settings = it.storedEnv, it.env
 	file, args, err := command.Resolve()
 	if err != nil {
 		return nil, err

@@ -30,6 +30,8 @@ type item struct {
 	reboot bool
 	// env is the variables to set, each name once.
 	env []string
+	// storedEnv is a detached job's environment. It only serves to find the program.
+	storedEnv []string
 }
 
 // place puts the job's line before err, if it has one.
@@ -104,11 +106,20 @@ func storedItem(call *command.Call, o *options, now time.Time) ([]*item, error) 
 	if len(o.Words) > 0 {
 		return nil, fmt.Errorf("--job cannot be used with a command: %q", o.Words[0])
 	}
-	r, d, err := detach.Stored(call.Console, o.stored)
+	store, r, err := detach.OpenJob(call.Console, o.stored)
+	if err != nil {
+		return nil, err
+	}
+	defer store.Close()
+	d, err := store.Definition(r)
 	if err != nil {
 		return nil, err
 	}
 	it := newItem(d)
+	it.storedEnv, err = store.Environ(r)
+	if err != nil {
+		return nil, err
+	}
 	it.named = d.Name != job.ProgramName(d.Command.Words)
 	if name, ok := o.Settings.Given("name"); ok {
 		it.name, it.named = name.Value, true
