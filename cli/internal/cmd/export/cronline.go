@@ -16,7 +16,7 @@ var cronNotation = notation{number: "%d", through: "-"}
 
 // cronSchedule returns the five fields that give a CronJob exactly the job's times.
 func cronSchedule(t *target, it *item) (string, error) {
-	schedule, calendar := &it.Schedule, it.calendar()
+	schedule, calendar := &it.Schedule, it.Calendar()
 	switch {
 	case schedule.Kind == runner.Once:
 		return "", t.refuse("a single run", "a CronJob repeats: give it a calendar, or use kubectl create job")

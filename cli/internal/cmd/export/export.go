@@ -94,7 +94,7 @@ func newTarget(c command.Command, own flags.Option[options], honoured []string, 
 	return command.New(c, command.Spec[options]{
 		Table:    flags.Table[options]{Command: "every export " + c.Name, Options: rows},
 		Defaults: func(o *options) error { o.Options = job.Defaults(); return nil },
-		Scan:     job.Split[options],
+		Scan:     job.SplitAsDryRun[options],
 		Run: func(call *command.Call, o *options) (exit.Status, error) {
 			o.Settings, o.Words = call.Settings.Without(own.Name, "env", "job"), call.Args()
 			return exit.Status{}, export(call, o)

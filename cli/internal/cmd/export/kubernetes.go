@@ -79,7 +79,7 @@ func newCronJob(t *target, it *item, image string) (c *cronJob, err error) {
 	if err != nil {
 		return nil, err
 	}
-	zone := it.calendar().Zone()
+	zone := it.Calendar().Zone()
 	c.zone, c.command = zoneName(zone), containerCommand(&it.Command)
 	switch {
 	case c.zone == "":
@@ -91,7 +91,7 @@ func newCronJob(t *target, it *item, image string) (c *cronJob, err error) {
 	case slices.ContainsFunc(c.command, func(word string) bool { return !utf8.ValidString(word) }):
 		return nil, t.refuse("a command that is not UTF-8", "have a shell make those bytes, with printf")
 	}
-	gap := shortestGap(it.calendar())
+	gap := shortestGap(it.Calendar())
 	if err := c.setOverlap(t, it, gap); err != nil {
 		return nil, err
 	}

@@ -2,6 +2,7 @@ package export
 
 import (
 	"errors"
+	"strings"
 	"time"
 
 	"github.com/every/every/cli/internal/when"
@@ -68,7 +69,10 @@ func eventDatesIn(days *when.Days, months when.Set) (dates []string, ok bool) {
 		dates = append(dates, eventWeekdays(weekdays)+month+"-"+systemdNotation.list(fromStart.daysWith(weekdays), when.AllDates))
 	}
 	for _, weekdays := range fromEnd.weekdaySets() {
-		dates = append(dates, eventWeekdays(weekdays)+month+"~"+systemdNotation.list(fromEnd.daysWith(weekdays), when.AllDates))
+		// After ~, systemd 252 refuses some lists whose parts it takes one by one.
+		for part := range strings.SplitSeq(systemdNotation.list(fromEnd.daysWith(weekdays), when.AllDates), ",") {
+			dates = append(dates, eventWeekdays(weekdays)+month+"~"+part)
+		}
 	}
 	return dates, true
 }

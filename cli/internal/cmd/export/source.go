@@ -14,7 +14,6 @@ import (
 	"github.com/every/every/cli/internal/flags"
 	"github.com/every/every/cli/internal/job"
 	"github.com/every/every/cli/internal/problem"
-	"github.com/every/every/cli/internal/when"
 	"github.com/every/every/runner"
 )
 
@@ -40,11 +39,6 @@ func (it *item) place(err error) error {
 		return err
 	}
 	return fmt.Errorf("%s: %w", it.Source, err)
-}
-
-func (it *item) calendar() *when.Calendar {
-	calendar, _ := it.Schedule.Calendar.(*when.Calendar)
-	return calendar
 }
 
 // gather returns the jobs that the command line names, and prints their warnings.
@@ -84,7 +78,7 @@ func lineItem(call *command.Call, o *options, now time.Time) ([]*item, error) {
 }
 
 func fileItems(call *command.Call, o *options, now time.Time) ([]*item, error) {
-	file, err := o.LoadFile(job.FileContext{Now: now, IsCommand: call.IsCommand})
+	file, err := o.LoadFile(job.FileContext{Now: now, IsCommand: call.IsCommand, SkipProgramCheck: true})
 	if err != nil {
 		return nil, err
 	}
@@ -125,7 +119,7 @@ func storedItem(call *command.Call, o *options, now time.Time) ([]*item, error) 
 		it.name, it.named = name.Value, true
 	}
 	// A repeating job that is under way needs no first run of its own.
-	calendar := it.calendar()
+	calendar := it.Calendar()
 	underWay := r.Progress.Runs > 0 || !it.first.After(now) || calendar != nil && calendar.Next(now).Equal(it.first)
 	switch {
 	case r.Script, r.Mail != nil, r.Batch != nil:

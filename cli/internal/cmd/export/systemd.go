@@ -62,7 +62,7 @@ func units(t *target, it *item) (unitPair, error) {
 	if err != nil {
 		return unitPair{}, err
 	}
-	description := "Description=" + escapeSpecifiers(it.name+", "+it.Describe(it.Schedule.Interval))
+	description := "Description=" + escapeSpecifiers(it.name+", "+it.ScheduleInWords())
 	pair := unitPair{name: it.name, oneOff: timer.oneOff}
 	// Without the second setting, a sixth start in ten seconds fails.
 	pair.service = it.header([]string{"When a run ends, systemd ends whatever it left in the background."}) +

@@ -176,7 +176,7 @@ func (it *item) header(differences []string) string {
 	if slices.ContainsFunc(it.Command.Words, func(word string) bool { return strings.Contains(word, "EVERY_") }) {
 		differences = append(differences, "EVERY_RUN and the other variables that every sets are not set.")
 	}
-	text := "# " + output.Sanitize(it.name+": "+it.Describe(it.Schedule.Interval)) + ". Written by every export.\n"
+	text := "# " + output.Sanitize(it.name+": "+it.ScheduleInWords()) + ". Written by every export.\n"
 	for _, difference := range differences {
 		text += "# " + difference + "\n"
 	}

@@ -84,7 +84,7 @@ func (tm *timer) setInterval(t *target, it *item) error {
 }
 
 func (tm *timer) setCalendar(t *target, it *item) error {
-	calendar := it.calendar()
+	calendar := it.Calendar()
 	after := it.Schedule.After
 	if !it.first.IsZero() || after != nil && *after > 0 {
 		return t.refuse("a calendar that is put off by --at or --after", "export the calendar alone, and start its timer then")

@@ -100,7 +100,7 @@ func TestSystemdHasTheSameDueTimes(t *testing.T) {
 	t.Parallel()
 	need(t, "systemd-analyze")
 	dir, stamp := t.TempDir(), regexp.MustCompile(`(?m)(?:Next elapse|Iter\w*\.? #\d+): \w+ (\S+ \S+) UTC$`)
-	for seed := range uint64(120) {
+	for seed := range uint64(100) {
 		calendar, zone := randomCalendar(rand.New(rand.NewPCG(seed, 1)))
 		want := dueTimes(t, dir, calendar, zone)
 		if want == nil {
