@@ -13,8 +13,8 @@ import (
 // that it may need before our runs can use the limit up.
 
 const (
-	// blockedThreads is how many threads may be in system calls at once: brief
-	// waits, the poller, writes to stdout and stderr, and a few on files.
+	// blockedThreads is how many threads may be in system calls at once: a brief
+	// wait, the poller, writes to stdout and stderr, and a few on files.
 	blockedThreads = 9
 	// lowProcessLimit is a limit that a single run could reach.
 	lowProcessLimit = 1024

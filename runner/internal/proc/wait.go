@@ -2,25 +2,23 @@ package proc
 
 import (
 	"errors"
-	"os"
-	"os/signal"
-	"sync"
-	"sync/atomic"
 	"syscall"
+	"time"
 )
 
 // A blocking wait4 would hold a thread for each process and could not be given
-// up, so no call here blocks in one. One goroutine, the reaper, answers SIGCHLD
-// for all. A short run on Linux is over before it needs that; see waitBriefly.
+// up, so nothing here blocks in one. SIGCHLD says when to poll, except that a
+// short run on Linux is over before it needs that; see waitBriefly.
 
 // waitForEnd returns the process's status, or false if Stop has given up on it.
 func (p *Process) waitForEnd() (status syscall.WaitStatus, ended bool) {
-	if !reaper.running() {
+	began := time.Now()
+	if !reaper.isListening() && children.count() == 1 {
 		p.waitBriefly()
 	}
 	if !p.isReaped() {
-		reaper.acquire()
-		defer reaper.release()
+		reaper.join()
+		defer func() { reaper.leave(couldWaitBriefly(time.Since(began))) }()
 		p.poll()
 	}
 	for {
@@ -32,17 +30,17 @@ func (p *Process) waitForEnd() (status syscall.WaitStatus, ended bool) {
 		if ended || abandoned {
 			return status, ended
 		}
-		<-p.changed
+		reaper.await(p.changed)
 	}
 }
 
 // reapLater reaps a process that Wait has given up on, whenever it ends.
 func (p *Process) reapLater() {
-	reaper.acquire()
-	defer reaper.release()
+	reaper.join()
+	defer reaper.leave(false)
 	p.poll()
 	for !p.isReaped() {
-		<-p.changed
+		reaper.await(p.changed)
 	}
 	p.unlist()
 }
@@ -113,100 +111,5 @@ func notify(c chan<- struct{}) {
 	select {
 	case c <- struct{}{}:
 	default:
-	}
-}
-
-var reaper childReaper
-
-// A childReaper polls our children at each SIGCHLD, for as long as it has users.
-// It leaves alone the children that other code in this process has started.
-type childReaper struct {
-	adopting atomic.Bool // we are PID 1, and it reaps every child
-
-	mu      sync.Mutex // guards the rest
-	users   int
-	signals chan os.Signal
-}
-
-// AdoptOrphans reaps orphaned processes from now on, if this process is PID 1.
-// It must come before the first Start.
-func AdoptOrphans() {
-	if os.Getpid() == 1 && !reaper.adopting.Swap(true) {
-		reaper.acquire()
-	}
-}
-
-func (r *childReaper) running() bool {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return r.users > 0
-}
-
-// acquire adds a user, which must then poll its process once: the SIGCHLD for it
-// may have come already.
-func (r *childReaper) acquire() {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.users++
-	if r.users == 1 {
-		r.signals = make(chan os.Signal, 1)
-		signal.Notify(r.signals, syscall.SIGCHLD)
-		go r.run(r.signals)
-	}
-}
-
-func (r *childReaper) release() {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.users--
-	if r.users == 0 {
-		signal.Stop(r.signals)
-		close(r.signals)
-	}
-}
-
-func (r *childReaper) run(signals <-chan os.Signal) {
-	for open := true; open; _, open = <-signals {
-		if r.adopting.Load() {
-			reapAll()
-		} else {
-			pollChildren()
-		}
-	}
-}
-
-// pollChildren polls the children that have changed or, if the system cannot
-// say which of ours those are, all of them.
-func pollChildren() {
-	for {
-		pid, known := changedChild()
-		if known && pid == 0 {
-			return
-		}
-		p := children.find(pid)
-		if p == nil || !p.poll() {
-			break
-		}
-	}
-	for _, p := range children.all() {
-		p.poll()
-	}
-}
-
-// reapAll takes the status of every child that has one, orphans included.
-func reapAll() {
-	forkMu.Lock()
-	defer forkMu.Unlock()
-	for {
-		var status syscall.WaitStatus
-		pid, _ := syscall.Wait4(-1, &status, syscall.WNOHANG|syscall.WUNTRACED, nil)
-		if pid <= 0 {
-			return
-		}
-		if p := children.find(pid); p != nil {
-			p.mu.Lock()
-			p.record(status)
-			p.mu.Unlock()
-		}
 	}
 }

@@ -11,28 +11,25 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-const (
-	// briefWait is how long a process may hold a thread. It is also the longest
-	// that a stop can go unnoticed, since a pidfd does not report one.
-	briefWait = 100 * time.Millisecond
-	// maxBriefWaiters is how many processes may hold a thread at once.
-	maxBriefWaiters = 2
-)
+// briefWait is how long a process may hold a thread. It is also the longest that
+// a stop can go unnoticed, since a pidfd does not report one.
+const briefWait = 50 * time.Millisecond
 
-var briefWaiters atomic.Int32
+// havePidfd is set once pidfd_open has worked. An old kernel or seccomp denies it.
+var havePidfd atomic.Bool
+
+// couldWaitBriefly reports whether waitBriefly can see a run of this length out.
+func couldWaitBriefly(length time.Duration) bool { return length < briefWait && havePidfd.Load() }
 
 // waitBriefly waits on this thread, until the process ends or stops or briefWait
-// is over. Going through the reaper would wake two more threads for each run.
+// is over. Going through SIGCHLD would wake two more threads for each run.
 func (p *Process) waitBriefly() {
-	defer briefWaiters.Add(-1)
-	if briefWaiters.Add(1) > maxBriefWaiters {
-		return
-	}
 	fd, err := unix.PidfdOpen(p.pid, 0)
 	if err != nil {
 		return
 	}
 	defer unix.Close(fd)
+	havePidfd.Store(true)
 	// The kernel counts timeout down. SIGCHLD usually interrupts this very thread.
 	timeout := unix.NsecToTimespec(int64(briefWait))
 	for {

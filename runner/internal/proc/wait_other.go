@@ -2,6 +2,10 @@
 
 package proc
 
+import "time"
+
+func couldWaitBriefly(time.Duration) bool { return false }
+
 // waitBriefly leaves all waiting to the reaper: there is no pidfd here.
 func (*Process) waitBriefly() {}
 
