@@ -140,7 +140,8 @@ func (c *child) leaveGroup() (errno syscall.Errno) {
 }
 
 // resetSignals discards the signals that were sent to our group while the child
-// was in it, and removes our handlers. Ignored signals stay ignored.
+// was in it, and removes our handlers. Ignored signals stay ignored, but for
+// SIGTTOU: we ignore that while the terminal is lent, and a run asks with it.
 //
 //go:nosplit
 //go:norace
@@ -156,7 +157,7 @@ func resetSignals() {
 	for sig := uintptr(1); sig <= maxSignal; sig++ {
 		action, old := sigaction{handler: defaultHandler}, sigaction{}
 		_, _ = rawCall(unix.SYS_RT_SIGACTION, sig, uintptr(unsafe.Pointer(&action)), uintptr(unsafe.Pointer(&old)), sigsetSize)
-		if old.handler == ignoreHandler {
+		if old.handler == ignoreHandler && sig != uintptr(syscall.SIGTTOU) {
 			_, _ = rawCall(unix.SYS_RT_SIGACTION, sig, uintptr(unsafe.Pointer(&old)), 0, sigsetSize)
 		}
 	}
