@@ -37,7 +37,7 @@ test:
 	$(GO) test ./...
 
 stress:
-	$(GO) test -tags stress -count 1 -timeout 0 -v ./cli/internal/e2e/stress
+	$(GO) test -tags stress -count 1 -timeout 0 -v ./cli/internal/e2e/stress $(STRESSFLAGS)
 
 # The second and third runs reach the files that Linux does not build by default.
 lint:
