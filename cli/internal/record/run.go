@@ -99,15 +99,15 @@ func skim(line []byte) (s summary, ok bool) {
 	f.skip(objectStart)
 	s.job = f.text()
 	f.skip(`","run":`)
-	f.upTo(',')
+	f.value()
 	f.skip(`,"exit":`)
-	s.failed = string(f.upTo(',')) != "0"
+	s.failed = string(f.value()) != "0"
 	f.skip(`,"scheduled":`)
-	f.upTo(',')
+	f.value()
 	f.skip(`,"started":`)
-	f.upTo(',')
+	f.value()
 	f.skip(`,"duration_ms":`)
-	ms, err := strconv.ParseFloat(string(f.upTo(',')), 64)
+	ms, err := strconv.ParseFloat(string(f.value()), 64)
 	s.duration = milliseconds(ms)
 	return s, f.ok && err == nil
 }
@@ -126,9 +126,9 @@ func (f *fields) skip(prefix string) {
 	f.rest = f.rest[len(prefix):]
 }
 
-// upTo takes the bytes before the first end.
-func (f *fields) upTo(end byte) []byte {
-	i := bytes.IndexByte(f.rest, end)
+// value takes the bytes before the next comma.
+func (f *fields) value() []byte {
+	i := bytes.IndexByte(f.rest, ',')
 	if i < 0 {
 		f.ok = false
 		return nil

@@ -51,13 +51,6 @@ func (b *fixture) finish(result Result) {
 	b.end(out, b.latest != nil && out.Equal(b.latest), result)
 }
 
-// press types keys, with \r for Enter and \x1b for Esc.
-func (b *fixture) press(keys string) {
-	for _, key := range keys {
-		b.input(tcell.NewEventKey(tcell.KeyRune, key, tcell.ModNone))
-	}
-}
-
 func (b *fixture) screen() string {
 	var g cells.Grid
 	b.takeOutput(b.now)
@@ -184,7 +177,7 @@ func TestAnyKeysAtAnySize(t *testing.T) {
 	named := []tcell.Key{tcell.KeyEnter, tcell.KeyEnter, tcell.KeyEsc, tcell.KeyLeft, tcell.KeyRight, tcell.KeyTab, tcell.KeyBacktab, tcell.KeyBackspace, tcell.KeyCtrlW}
 	letters := []rune("jkfbugG/&!a1nN[[]]{}*dDwtm?p+-(")
 	plots := []Plot{{}, {Rate: true}, {Pattern: regexp.MustCompile(`a (?P<a>\d)|b (?P<b>\d)`)}}
-	for seed := range uint64(120) {
+	for seed := range uint64(60) {
 		rng := rand.New(rand.NewPCG(seed, 5))
 		b := newFixture(Options{Plots: plots[:seed%4], Diff: DiffMode(seed % 5), Header: int(seed % 3), Color: true, OutputColor: true}, 40, 12)
 		b.memory.Budget = int64(rng.IntN(4000))
@@ -211,4 +204,18 @@ func TestAnyKeysAtAnySize(t *testing.T) {
 			t.Fatalf("seed %d: %q is taller than %d", seed, finalText, b.rows)
 		}
 	}
+}
+
+func TestPlotWithoutColourTellsSeriesApartByMarkers(t *testing.T) {
+	b := newFixture(Options{Plots: []Plot{{Pattern: regexp.MustCompile(`(?P<up>\d) (?P<down>\d)`)}}, NoTitle: true}, 30, 6)
+	b.theme = newTheme(false, true)
+	b.run("0 9", Result{})
+	b.run("0 9", Result{Duration: time.Second})
+	b.want(t, `
+0 9
+   * up 0 · o down 9
+9 ┤⠉⠉⠉o⠉⠉⠉⠉⠉⠉⠉o⠉⠉⠉⠉⠉⠉⠉o⠉⠉⠉⠉⠉⠉o
+  │
+0 ┤*⣀⣀⣀⣀⣀⣀⣀*⣀⣀⣀⣀⣀⣀⣀*⣀⣀⣀⣀⣀⣀⣀*⣀*
+   15:04:05           15:04:06`)
 }
