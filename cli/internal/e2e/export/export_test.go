@@ -98,7 +98,7 @@ func randomCalendar(random *rand.Rand) (calendar, zone string) {
 	return strings.Join([]string{
 		pick("0", "*/15", "*/7", fmt.Sprint(n(0, 59)), "5-8,40", "50-10"),
 		pick(fmt.Sprint(n(5, 23)), "9-17", "6-22/4"),
-		pick("*", "*", "*/2", "1,15", "10-20", "31", "L", "L-3", "LW", "1,L", fmt.Sprintf("%dW", n(1, 31)), fmt.Sprint(n(1, 31))),
+		pick("*", "*", "*/2", "1,15", "10-20", "31", "L", "L-3", "LW", "1,L", "31W", fmt.Sprintf("%dW", n(1, 28)), fmt.Sprint(n(1, 31))),
 		pick("*", "*", "*/3", "nov-feb", fmt.Sprint(n(1, 12))),
 		pick("*", "*", "mon-fri", "7", "fri-mon", "*/2", weekday(), weekday()+"#"+fmt.Sprint(n(1, 5)), weekday()+"L"),
 	}, " "), zone
@@ -159,6 +159,10 @@ func TestRefusalsNameTheCauseAndWriteNothing(t *testing.T) {
 		if _, err := os.Stat(dir + "/units"); got.status != 125 || got.stdout != "" || !strings.Contains(got.stderr, want) || err == nil {
 			t.Errorf("%s: %+v, want 125, no files and %q", line, got, want)
 		}
+	}
+	// In February, 29W depends on whether the year is a leap year.
+	if got := every(t, dir, "export", "systemd", "0 9 29W * *", "true"); got.status != 125 || !strings.Contains(got.stderr, "29W") {
+		t.Errorf("29W: %+v", got)
 	}
 	rule := run(t, dir, "", "env", "TZ=CET-1CEST,M3.5.0,M10.5.0/3", testbed.Binary(), "export", "kubernetes", "--image=app", "@daily", "true")
 	if rule.status != 125 || !strings.Contains(rule.stderr, "IANA") {
