@@ -15,7 +15,7 @@ import (
 func newClean() *command.Command {
 	return command.New(command.Command{
 		Name: "clean", Summary: "delete the jobs that have ended", Operands: flags.Job,
-		Help: `every clean deletes the detached jobs that have ended, with their logs and history.
+		Help: `every clean deletes detached jobs that have ended, with their logs and history.
 
 Usage:
   every clean [JOB...]`,

@@ -29,7 +29,7 @@ func newList() *command.Command {
 Usage:
   every list [options] [JOB...]`,
 		Footer: `JOB is an id, or a name, which means every job of that name.
-In a narrow table, FAIL(2) x3 means three failures in a row, the last with status 2.`,
+FAIL(2) x3 is short for three failures in a row, the last with status 2.`,
 	}, command.Spec[listOptions]{
 		Table: flags.Table[listOptions]{Command: "every list", Options: []flags.Option[listOptions]{
 			{Name: "json", Help: "one JSON object a job",
