@@ -9,53 +9,62 @@
 # name), the word, the scope that it opens, the kind of operands there, and a
 # description. In each table, "-" is none.
 typeset -g _every_command_table='
--           every       every            SCHEDULE
--           watch       watch            COMMAND   show a command full screen, with the options of watch(1)
-every       watch       watch            COMMAND   show a command full screen, with the options of watch(1)
-every       replay      replay           FILE      show the runs that --record or --json wrote
--           at          at               TIME      run a script once, later, with the options of at(1)
-every       at          at               TIME      run a script once, later, with the options of at(1)
--           batch       batch            COMMAND   run a script when the load is low
-every       batch       batch            COMMAND   run a script when the load is low
--           atq         atq              AT-JOB
--           atrm        atrm             AT-JOB
-every       list        list             JOB       show the detached jobs
-every       status      list             JOB       show the detached jobs
-every       show        show             ONE-JOB   show all about one job
-every       history     history          ONE-JOB   show each run of a job
-every       logs        logs             ONE-JOB   print a job'\''s output
-every       run         run              LIVE-JOB  run a job now, and print its output
-every       pause       pause            LIVE-JOB  start no new runs of jobs
-every       resume      resume           LIVE-JOB  end a pause, or start the keeper after a reboot
-every       wait        wait             JOB       wait for jobs, and exit with their status
-every       cancel      cancel           LIVE-JOB  cancel jobs
-every       clean       clean            JOB       delete the jobs that have ended
-every       completion  completion       -         print a shell'\''s completion script
-completion  bash        completion/bash  -
-completion  fish        completion/fish  -
-completion  zsh         completion/zsh   -
-every       man         man              -         show the manual
-man         1           man/1            -         the command
-man         5           man/5            -         job files
-every       help        help             TOPIC     print the help of every, or of a command
-every       version     version          -         print the version
+-           every       every              SCHEDULE
+-           watch       watch              COMMAND   show a command full screen, with the options of watch(1)
+every       watch       watch              COMMAND   show a command full screen, with the options of watch(1)
+every       replay      replay             FILE      show the runs that --record or --json wrote
+-           at          at                 TIME      run a script once, later, with the options of at(1)
+every       at          at                 TIME      run a script once, later, with the options of at(1)
+-           batch       batch              COMMAND   run a script when the load is low
+every       batch       batch              COMMAND   run a script when the load is low
+-           atq         atq                AT-JOB
+-           atrm        atrm               AT-JOB
+every       list        list               JOB       show the detached jobs
+every       status      list               JOB       show the detached jobs
+every       show        show               ONE-JOB   show all about one job
+every       history     history            ONE-JOB   show each run of a job
+every       logs        logs               ONE-JOB   print a job'\''s output
+every       run         run                LIVE-JOB  run a job now, and print its output
+every       pause       pause              LIVE-JOB  start no new runs of jobs
+every       resume      resume             LIVE-JOB  end a pause, or start the keeper after a reboot
+every       wait        wait               JOB       wait for jobs, and exit with their status
+every       cancel      cancel             LIVE-JOB  cancel jobs
+every       clean       clean              JOB       delete the jobs that have ended
+every       export      export             -         write a job for systemd or Kubernetes
+every       completion  completion         -         print a shell'\''s completion script
+completion  bash        completion/bash    -
+completion  fish        completion/fish    -
+completion  zsh         completion/zsh     -
+every       man         man                -         show the manual
+man         1           man/1              -         the command
+man         5           man/5              -         job files
+every       help        help               TOPIC     print the help of every, or of a command
+every       version     version            -         print the version
+export      systemd     export/systemd     SCHEDULE  a user service and its timer
+export      kubernetes  export/kubernetes  SCHEDULE  a CronJob, as YAML
 '
 
 # Options. A row is scopes, a letter, a name, a value and a description. A value
 # in brackets is optional, and one that begins with = lists the choices.
 typeset -g _every_option_table='
-every  -   --fixed-rate        DUR                   run every DUR, without drift; same as INTERVAL
-every  -n  --fixed-delay       DUR                   run DUR after the last run ended
-every  -   --cron              CALENDAR              run on a calendar, in words or as in crontab(5)
-every  -   --after             DUR                   first or only run after DUR (or --initial-delay)
-every  -   --initial-delay     DUR                   another name for --after
-every  -   --at                TIME                  first or only run at TIME: 17:00, '\''tomorrow 9am'\''
-every  -   --align             -                     put a fixed rate on the clock'\''s multiples
-every  -   --missed            =once,skip,all        make up missed runs: once (default), skip or all
-every  -   --overlap           N                     allow up to N runs at once (default 1)
-every  -   --jitter            DUR                   put each run off by a random time up to DUR
+every,export/systemd,export/kubernetes  -   --fixed-rate  DUR             run every DUR, without drift; same as INTERVAL
+every,export/systemd,export/kubernetes  -   --cron        CALENDAR        run on a calendar, in words or as in crontab(5)
+every,export/systemd,export/kubernetes  -   --align       -               put a fixed rate on the clock'\''s multiples
+every,export/systemd,export/kubernetes  -   --missed      =once,skip,all  make up missed runs: once (default), skip or all
+every,export/systemd,export/kubernetes  -   --tz          ZONE            the time zone for TIME, EXPR and --align
+every,export/systemd,export/kubernetes  -t  --timeout     DUR             stop a run that takes longer
+every,export/systemd,export/kubernetes  -   --grace       DUR             wait DUR between stop and SIGKILL (default 5s)
+every,export/systemd,export/kubernetes  -   --shell       PROGRAM         join the words and run PROG ARGS -c LINE
+every,export/systemd,export/kubernetes  -   --name        NAME            the job'\''s name in output and listings
+every,export/systemd,export/kubernetes  -f  --file        FILE            run the jobs in FILE (- is stdin); see every(5)
+every,export/systemd  -n  --fixed-delay    DUR   run DUR after the last run ended
+every,export/systemd  -   --after          DUR   first or only run after DUR (or --initial-delay)
+every,export/systemd  -   --initial-delay  DUR   another name for --after
+every,export/systemd  -   --at             TIME  first or only run at TIME: 17:00, '\''tomorrow 9am'\''
+every,export/systemd  -   --jitter         DUR   put each run off by a random time up to DUR
+every,export/systemd  -q  --quiet          -     print none of the command'\''s output
+every,export/kubernetes  -  --overlap  N  allow up to N runs at once (default 1)
 every  -   --backoff           MAX                   double the wait after each failure, up to MAX
-every  -   --tz                ZONE                  the time zone for TIME, EXPR and --align
 every  -   --dry-run           -                     print the next due times, and run nothing
 every  -c  --count             N                     stop after N runs
 every  -   --for               DUR                   stop DUR after launch
@@ -68,14 +77,10 @@ every  -   --until-match       RE                    stop when a line matches, e
 every  -   --until-change      -                     stop when a successful run differs from the first
 every  -   --until-stable      N                     stop when N successful runs in a row are repeats
 every  -   --fail-if-any       -                     exit with the status of the first run that failed
-every  -t  --timeout           DUR                   stop a run that takes longer
-every  -   --grace             DUR                   wait DUR between stop and SIGKILL (default 5s)
-every  -   --shell             PROGRAM               join the words and run PROG ARGS -c LINE
 every  -   --stdin             =none,inherit,replay  what a run reads: none, inherit or replay
 every  -   --pty               -                     capture output through a pseudo-terminal
 every  -   --no-pty            -                     capture output through pipes
 every  -   --foreground        -                     give each run the terminal from its start
-every  -   --name              NAME                  the job'\''s name in output and listings
 every  -   --on-change         PROGRAM               a shell line to run after the output changes
 every  -   --on-failure        PROGRAM               a shell line to run after a run fails
 every  -   --on-success        PROGRAM               a shell line to run after a run succeeds
@@ -84,7 +89,6 @@ every  -   --shutdown          =interrupt,wait,kill  interrupt (default), wait f
 every  -   --keep-delayed      -                     wait, and let single runs happen at their time
 every  -   --keep-periodic     -                     wait, and let repeating jobs go on to their end
 every  -   --shutdown-timeout  DUR                   wait at most DUR, then interrupt
-every  -q  --quiet             -                     print none of the command'\''s output
 every  -v  --verbose           -                     a line on each run, and a summary
 every  -   --last              -                     only the final run'\''s output
 every  -   --changes           -                     only output that differs from the run before
@@ -96,7 +100,6 @@ every  -   --max-output        SIZE                  hold at most SIZE of one ru
 every  -   --record            FILE                  append each run that differs to FILE, for every replay
 every  -   --detach            -                     store the job, print its id and return
 every  -   --replace           -                     with --detach, cancel the other jobs of this --name
-every  -f  --file              FILE                  run the jobs in FILE (- is stdin); see every(5)
 every  -j  --workers           N                     at most N runs at once, over all jobs
 every  -V  --version           -                     print the version
 every,at,atq,atrm  -  --now  RFC3339  make the dry run as of this instant
@@ -110,7 +113,7 @@ every,replay  -   --plot       [RE]                            graph the first n
 every,replay  -   --plot-rate  [RE]                            as --plot, but the change a second
 every,replay  -   --history    SIZE                            keep SIZE of past outputs (default 16MiB)
 every,history  -  --json  -  one JSON object a run
-every,watch,replay,at,batch,atq,atrm,list,show,history,logs,run,pause,resume,wait,cancel,clean,completion,man,help,version  -h  --help  -  print this help
+every,watch,replay,at,batch,atq,atrm,list,show,history,logs,run,pause,resume,wait,cancel,clean,export,completion,man,help,version,export/systemd,export/kubernetes  -h  --help  -  print this help
 watch  -n  --interval     DUR           wait DUR between runs (default 2s, or WATCH_INTERVAL)
 watch  -p  --precise      -             start runs DUR apart, however long they take
 watch  -d  --differences  [=permanent]  light up what changed, or has ever changed
@@ -152,6 +155,10 @@ logs  -   --since     DUR  only the runs that started in the last DUR
 logs  -   --last      -    only the newest of those runs
 logs  -w  --watch     -    open the view on the job, with its past runs
 cancel  -  --all  -  cancel every job that has not ended
+export/systemd  -  --dir  FOLDER  write the units into DIR, replacing no file
+export/systemd,export/kubernetes  -  --env  NAME[=VALUE]  set a variable, or copy ours (repeatable)
+export/systemd,export/kubernetes  -  --job  ONE-JOB       export this detached job
+export/kubernetes  -  --image  IMAGE  the container image that has the command
 '
 
 # The words of a schedule, as a state machine. A row is states, the next state,
