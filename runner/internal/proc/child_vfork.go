@@ -27,8 +27,9 @@ type child struct {
 	parent      int
 	reportFD    int // if not negative, errno is also written here
 
-	signalMask uint64        // the forking thread's
-	errno      syscall.Errno // why the child failed
+	hasHandlers bool          // the child has inherited our signal handlers
+	signalMask  uint64        // the forking thread's
+	errno       syscall.Errno // why the child failed
 }
 
 type childLimit struct {
@@ -53,8 +54,19 @@ type sigaction struct {
 	_       [3]uint64
 }
 
-// vfork returns the child's pid, or an errno negated. The child calls runChild.
-func vfork(c *child) int
+// cloneArgs is the kernel's struct clone_args.
+type cloneArgs struct {
+	flags      uint64
+	_          [3]uint64
+	exitSignal uint64
+	_          [3]uint64
+}
+
+// vfork makes the system call clone or clone3, and returns the child's pid or an
+// errno negated. The child calls runChild.
+//
+//go:noescape
+func vfork(c *child, number, a, b uintptr) int
 
 //go:nosplit
 //go:norace
@@ -71,7 +83,13 @@ func rawCall(number, a, b, c, d uintptr) (uintptr, syscall.Errno) {
 func (c *child) fork() int {
 	all := ^uint64(0)
 	_, _ = rawCall(unix.SYS_RT_SIGPROCMASK, unix.SIG_SETMASK, uintptr(unsafe.Pointer(&all)), uintptr(unsafe.Pointer(&c.signalMask)), sigsetSize)
-	pid := vfork(c)
+	const flags = unix.CLONE_VM | unix.CLONE_VFORK
+	args := cloneArgs{flags: flags | unix.CLONE_CLEAR_SIGHAND, exitSignal: uint64(syscall.SIGCHLD)}
+	pid := vfork(c, unix.SYS_CLONE3, uintptr(unsafe.Pointer(&args)), unsafe.Sizeof(args))
+	if pid < 0 { // an old kernel or seccomp denies clone3
+		c.hasHandlers = true
+		pid = vfork(c, unix.SYS_CLONE, flags|uintptr(syscall.SIGCHLD), 0)
+	}
 	c.unblockSignals()
 	return pid
 }
@@ -103,7 +121,7 @@ func (c *child) setUpAndExec() syscall.Errno {
 	if errno := c.leaveGroup(); errno != 0 {
 		return errno
 	}
-	resetSignals()
+	c.resetSignals()
 	group, _ := rawCall(unix.SYS_GETPGID, 0, 0, 0, 0)
 	if errno := c.dieWithParent(group); errno != 0 {
 		return errno
@@ -145,7 +163,7 @@ func (c *child) leaveGroup() (errno syscall.Errno) {
 //
 //go:nosplit
 //go:norace
-func resetSignals() {
+func (c *child) resetSignals() {
 	all := ^uint64(0)
 	var noWait unix.Timespec
 	for {
@@ -154,10 +172,15 @@ func resetSignals() {
 			break
 		}
 	}
+	action := sigaction{handler: defaultHandler}
+	_, _ = rawCall(unix.SYS_RT_SIGACTION, uintptr(syscall.SIGTTOU), uintptr(unsafe.Pointer(&action)), 0, sigsetSize)
+	if !c.hasHandlers {
+		return
+	}
 	for sig := uintptr(1); sig <= maxSignal; sig++ {
-		action, old := sigaction{handler: defaultHandler}, sigaction{}
+		var old sigaction
 		_, _ = rawCall(unix.SYS_RT_SIGACTION, sig, uintptr(unsafe.Pointer(&action)), uintptr(unsafe.Pointer(&old)), sigsetSize)
-		if old.handler == ignoreHandler && sig != uintptr(syscall.SIGTTOU) {
+		if old.handler == ignoreHandler {
 			_, _ = rawCall(unix.SYS_RT_SIGACTION, sig, uintptr(unsafe.Pointer(&old)), 0, sigsetSize)
 		}
 	}

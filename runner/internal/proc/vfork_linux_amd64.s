@@ -2,23 +2,20 @@
 
 #include "textflag.h"
 
-#define SYS_clone 56
-#define VFORK_FLAGS 0x4111 // CLONE_VFORK | CLONE_VM | SIGCHLD
-
-// func vfork(c *child) int
+// func vfork(c *child, number, a, b uintptr) int
 //
 // The child only goes deeper into the stack, so our frames stay intact.
-TEXT ·vfork(SB), NOSPLIT, $8-16
-	MOVQ $VFORK_FLAGS, DI
-	MOVQ $0, SI
+TEXT ·vfork(SB), NOSPLIT, $8-40
+	MOVQ a+16(FP), DI
+	MOVQ b+24(FP), SI
 	MOVQ $0, DX
 	MOVQ $0, R10
 	MOVQ $0, R8
-	MOVQ $SYS_clone, AX
+	MOVQ number+8(FP), AX
 	SYSCALL
 	CMPQ AX, $0
 	JEQ  child
-	MOVQ AX, ret+8(FP)
+	MOVQ AX, ret+32(FP)
 	RET
 
 child:

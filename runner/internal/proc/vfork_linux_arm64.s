@@ -2,22 +2,19 @@
 
 #include "textflag.h"
 
-#define SYS_clone 220
-#define VFORK_FLAGS 0x4111 // CLONE_VFORK | CLONE_VM | SIGCHLD
-
-// func vfork(c *child) int
+// func vfork(c *child, number, a, b uintptr) int
 //
 // The child only goes deeper into the stack, so our frames stay intact.
-TEXT ·vfork(SB), NOSPLIT, $16-16
-	MOVD $VFORK_FLAGS, R0
-	MOVD $0, R1
+TEXT ·vfork(SB), NOSPLIT, $16-40
+	MOVD a+16(FP), R0
+	MOVD b+24(FP), R1
 	MOVD $0, R2
 	MOVD $0, R3
 	MOVD $0, R4
-	MOVD $SYS_clone, R8
+	MOVD number+8(FP), R8
 	SVC
 	CBZ  R0, child
-	MOVD R0, ret+8(FP)
+	MOVD R0, ret+32(FP)
 	RET
 
 child:
