@@ -1,7 +1,6 @@
 package detach
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -19,8 +18,8 @@ import (
 	"github.com/every/every/cli/internal/spool"
 )
 
-// announcedJobs is how many of a file's new jobs get a line with their first run.
-const announcedJobs = 20
+// reportedLines is how many of a file's lines get a message each.
+const reportedLines = 20
 
 // File is --file with --detach: it makes the stored jobs of the file match it, and
 // prints their ids in file order.
@@ -83,11 +82,15 @@ func (f *fileSync) load(old []reconcile.Identity) (*reconcile.Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	i := slices.IndexFunc(plan.Lines, func(line job.Line) bool { return line.Reboot })
-	if i >= 0 {
-		err := errors.New("@reboot cannot be used with --detach")
-		return nil, problem.WithHint(fmt.Errorf("%s: %w", plan.Lines[i].Source, err),
-			"stored jobs do not know of a boot; leave that line to cron, or to a systemd or launchd service")
+	var refused []error
+	for _, line := range plan.Lines {
+		if line.Reboot && len(refused) < reportedLines {
+			refused = append(refused, fmt.Errorf("%s: @reboot cannot be used with --detach", line.Source))
+		}
+	}
+	if last := len(refused) - 1; last >= 0 {
+		refused[last] = problem.WithHint(refused[last], "stored jobs do not know of a boot; leave @reboot to cron, or to a systemd or launchd service")
+		return nil, problem.List(refused)
 	}
 	f.plan = plan
 	return plan, nil
@@ -132,9 +135,9 @@ func (f *fileSync) report(synced client.Synced) {
 	if len(synced.Added)+len(synced.Retired) == 0 || f.options.Settings.Has("quiet") {
 		return
 	}
-	for _, r := range synced.Added[:min(len(synced.Added), announcedJobs)] {
+	for _, r := range synced.Added[:min(len(synced.Added), reportedLines)] {
 		d := f.plan.Lines[slices.Index(synced.IDs, r.ID)].Definition
-		announce(console, fmt.Sprintf("job %d (%s, %s)", r.ID, d.Name, d.Source), d, r, nil, f.now)
+		announce(console, fmt.Sprintf("job %d (%s, %s)", r.ID, d.Name, d.Source), d, r, "", f.now)
 	}
 	console.Say(fmt.Sprintf("%s: %s added, %d unchanged, %d retired", f.plan.Name,
 		output.Plural(len(synced.Added), "job"), len(synced.IDs)-len(synced.Added), len(synced.Retired)))

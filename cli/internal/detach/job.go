@@ -20,9 +20,9 @@ func Job(console *output.Console, o *job.Options, d *job.Definition, now time.Ti
 	return Submit(console, func(s *Submitter) (err error) {
 		r := s.NewRecord(d, now)
 		submission := spool.Submission{Record: r, Env: os.Environ()}
-		var replaced []int
+		remark := ""
 		if o.Replace {
-			replaced, err = s.Replace(submission)
+			remark, err = s.replace(submission)
 		} else {
 			err = s.Submit(submission)
 		}
@@ -30,29 +30,45 @@ func Job(console *output.Console, o *job.Options, d *job.Definition, now time.Ti
 			return err
 		}
 		console.Print(fmt.Sprintln(r.ID))
-		announce(console, fmt.Sprintf("job %d", r.ID), d, r, replaced, now)
+		announce(console, fmt.Sprintf("job %d", r.ID), d, r, remark, now)
 		return nil
 	})
 }
 
-// announce says when a new job first runs, and which jobs it replaces. A calendar
-// is said back in words, so that a misread one is seen at once.
-func announce(console *output.Console, subject string, d *job.Definition, r *spool.Record, replaced []int, now time.Time) {
+// replace stores a job in place of the others of its name. It returns the end of a
+// sentence that says which those were, and which have been left because they are a file's.
+func (s *Submitter) replace(submission spool.Submission) (remark string, err error) {
+	replaced, err := s.Replace(submission)
+	if err != nil {
+		return "", err
+	}
+	if len(replaced) > 0 {
+		remark = "; it replaces " + listJobs(replaced)
+	}
+	s.Warn = func(error) {} // Replace has warned of the unreadable jobs
+	all, _ := s.List()      // the job is stored, whatever becomes of the remark
+	for _, r := range all {
+		if r.Name == submission.Record.Name && r.Source != nil && !r.Finished() {
+			remark += fmt.Sprintf("; job %d has the same name, but is from %s:%d and is not replaced", r.ID, r.Source.File, r.Source.Line)
+		}
+	}
+	return remark, nil
+}
+
+// announce says when a new job first runs, followed by the remark. A calendar is
+// said back in words, so that a misread one is seen at once.
+func announce(console *output.Console, subject string, d *job.Definition, r *spool.Record, remark string, now time.Time) {
 	due := d.FirstDue(now)
 	first := when.Describe(due, now)
-	replacing := ""
-	if len(replaced) > 0 {
-		replacing = "; it replaces " + listJobs(replaced)
-	}
 	switch {
 	case !r.Deadline.IsZero() && !due.Before(r.Deadline):
-		console.Warn(fmt.Errorf("%s will not run: its first due time, %s, is not before its deadline%s", subject, first, replacing))
+		console.Warn(fmt.Errorf("%s will not run: its first due time, %s, is not before its deadline%s", subject, first, remark))
 	case d.Schedule.Kind == runner.Once:
-		console.Say(fmt.Sprintf("%s runs %s%s", subject, first, replacing))
+		console.Say(fmt.Sprintf("%s runs %s%s", subject, first, remark))
 	case d.Schedule.Kind == runner.OnCalendar:
-		console.Say(fmt.Sprintf("%s first runs %s (%s)%s", subject, first, d.ScheduleInWords(), replacing))
+		console.Say(fmt.Sprintf("%s first runs %s (%s)%s", subject, first, d.ScheduleInWords(), remark))
 	default:
-		console.Say(fmt.Sprintf("%s first runs %s%s", subject, first, replacing))
+		console.Say(fmt.Sprintf("%s first runs %s%s", subject, first, remark))
 	}
 }
 

@@ -57,7 +57,7 @@ func TestFileIsKnownByItsPathAsGiven(t *testing.T) {
 	u.sync(yearly + "--name x true\n")
 	u.must(os.Symlink("jobs", filepath.Join(u.dir, "link")))
 	equal(t, "through a link", u.want(0, ``, "--file", "link", "--detach"), "2\n")
-	u.detach("--after", "1h", "--name", "x", "--replace", "true")
+	u.want(0, "job 1 has the same name, but is from /.*/jobs:1 and is not replaced", "--detach", "--after", "1h", "--name", "x", "--replace", "true")
 	equal(t, "after --replace", u.states(), "1:pending 2:pending 3:pending")
 }
 
@@ -79,7 +79,7 @@ func TestBadFileChangesNothing(t *testing.T) {
 	const other = yearly + "false\n"
 	u.sync(yearly + "true\n")
 	for text, want := range map[string]string{
-		other + "61 * * * * true\n": "jobs:2: ", other + "@reboot true\n": "jobs:2: @reboot", yearly + "--replace true\n": "jobs:1: --replace",
+		other + "61 * * * * true\n": "jobs:2: ", other + "@reboot true\n@reboot false\n": "jobs:2: @reboot.*\n.*jobs:3: @reboot", yearly + "--replace true\n": "jobs:1: --replace",
 		other + yearly + "--last true\n": "jobs:2: .*--last",
 	} {
 		u.write("jobs", text)
