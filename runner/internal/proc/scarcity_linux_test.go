@@ -11,6 +11,7 @@ import (
 	"syscall"
 	"testing"
 	"time"
+	"unsafe"
 
 	"golang.org/x/sys/unix"
 )
@@ -63,22 +64,43 @@ func TestManyProcessesNeedFewThreadsAndNoDescriptors(t *testing.T) {
 	}
 }
 
-func TestWaitWorksWithoutPidfd(t *testing.T) {
+// denyCall makes a system call fail in this process, as on an old kernel.
+func denyCall(t *testing.T, number uint32) {
+	filter := []unix.SockFilter{
+		{Code: unix.BPF_LD | unix.BPF_W | unix.BPF_ABS}, // the call's number
+		{Code: unix.BPF_JMP | unix.BPF_JEQ | unix.BPF_K, K: number, Jf: 1},
+		{Code: unix.BPF_RET | unix.BPF_K, K: unix.SECCOMP_RET_ERRNO | uint32(syscall.ENOSYS)},
+		{Code: unix.BPF_RET | unix.BPF_K, K: unix.SECCOMP_RET_ALLOW},
+	}
+	program := unix.SockFprog{Len: uint16(len(filter)), Filter: &filter[0]}
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	check(t, unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0))
+	_, _, errno := unix.Syscall(unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, unix.SECCOMP_FILTER_FLAG_TSYNC, uintptr(unsafe.Pointer(&program)))
+	if errno != 0 {
+		t.Fatal(errno)
+	}
+}
+
+func TestOldKernel(t *testing.T) {
 	if !isIsolated() {
-		mustPass(t, isolate(t, "ulimit -n 64"))
+		mustPass(t, isolate(t, "trap '' HUP"))
 		return
 	}
-	p, err := Start(shell(t, "sleep 0.05; exit 3"))
-	check(t, err)
-	for { // pidfd_open fails for want of a descriptor
-		fd, err := unix.Dup(0)
-		if err != nil {
-			break
+	denyCall(t, unix.SYS_PIDFD_OPEN)
+	denyCall(t, unix.SYS_CLONE3)
+	begin(t, shell(t, "exit 3")).want(Exit{Status: 3})
+	begin(t, shell(t, "kill -HUP $$; kill -TERM $$")).want(Exit{Status: 143, Signal: syscall.SIGTERM})
+	stopAll([]*run{begin(t, sleeper(t))})
+}
+
+// The way of waiting changes with the length of the latest runs.
+func TestLongAndShortRunsInTurn(t *testing.T) {
+	for range 2 {
+		begin(t, shell(t, "sleep 0.1; exit 1")).want(Exit{Status: 1})
+		for range 2 * briefRunsToStop {
+			begin(t, shell(t, "exit 2")).want(Exit{Status: 2})
 		}
-		defer unix.Close(fd)
-	}
-	if exit := p.Wait(); exit.Status != 3 {
-		t.Errorf("got %+v", exit)
 	}
 }
 
@@ -163,27 +185,16 @@ func TestProcessThatWeMayNotSignalIsNamed(t *testing.T) {
 }
 
 func TestPipesAreNeverGrown(t *testing.T) {
-	var sizes []int
-	var stream *Stream
-	stream, err := Capture(writerFunc(func([]byte) {
-		size, _ := unix.FcntlInt(stream.Theirs(), unix.F_GETPIPE_SZ, 0)
-		sizes = append(sizes, size)
-	}))
+	stream, err := Capture(io.Discard)
 	check(t, err)
+	defer stream.Close()
 	s := shell(t, "head -c 3000000 /dev/zero")
 	s.Files[1] = stream.Theirs()
 	begin(t, s).want(Exit{})
-	stream.Close()
-	if first, last := sizes[0], sizes[len(sizes)-1]; last > first || last > 16*os.Getpagesize() {
-		t.Errorf("the pipe went from %d bytes to %d", first, last)
+	size, err := unix.FcntlInt(stream.Theirs(), unix.F_GETPIPE_SZ, 0)
+	if err != nil || size > 16*os.Getpagesize() {
+		t.Errorf("the pipe holds %d bytes (%v)", size, err)
 	}
-}
-
-type writerFunc func([]byte)
-
-func (f writerFunc) Write(p []byte) (int, error) {
-	f(p)
-	return len(p), nil
 }
 
 // Ctrl-Z goes to our group, which a child is in for a moment after the fork.

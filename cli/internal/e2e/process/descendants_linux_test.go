@@ -1,0 +1,71 @@
+package process_test
+
+import (
+	"os/exec"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/every/every/cli/internal/testbed"
+)
+
+// leavingLines run nap outside the run's process group.
+var leavingLines = map[string]string{
+	"timeout": "timeout 600 nap | cat",
+	"setsid":  "setsid -w nap; true",
+	"bash -m": `bash -c "set -m; nap; true"; true`,
+}
+
+func TestSignalReachesDescendantsOutsideTheGroup(t *testing.T) {
+	t.Parallel()
+	need(t, "timeout", "setsid", "bash")
+	for name, line := range leavingLines {
+		for _, sig := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM} {
+			t.Run(name+" "+sig.String(), func(t *testing.T) {
+				t.Parallel()
+				s := newScene(t).every("1h", "--grace", "1h", line)
+				nap := s.pid("run.pid")
+				s.Signal(sig)
+				s.wantDeath(sig)
+				s.wantGone(nap)
+			})
+		}
+	}
+}
+
+func TestStopSparesTheKeeperThatARunStarted(t *testing.T) {
+	t.Parallel()
+	s := newScene(t)
+	s.env = append(s.env, "EVERY_STATE_DIR="+s.dir+"/state")
+	t.Cleanup(func() {
+		cancel := exec.Command(testbed.Binary(), "cancel", "1")
+		cancel.Env = s.env
+		check(t, cancel.Run())
+	})
+	s.every("--after", "0", "every --after 0 --detach nap; every wait 1")
+	nap := s.pid("run.pid")
+	s.Signal(syscall.SIGTERM)
+	s.wantDeath(syscall.SIGTERM)
+	if !alive(nap) || state(nap) == 'T' {
+		t.Error("the detached job's run was signalled")
+	}
+}
+
+func TestWholeGroupGetsTermIfWeAreKilled(t *testing.T) {
+	t.Parallel()
+	for name, suspended := range map[string]bool{"running": false, "suspended": true} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			// The shell stays, so no hangup reaches the run.
+			s := newScene(t).interactive("every 1h 'echo $PPID > parent; stubborn | cat'")
+			every, member := s.firstPid("parent"), s.pid("run.pid")
+			if suspended {
+				s.Send(ctrlZ)
+				s.awaitStopped(true, every, member)
+			}
+			check(t, syscall.Kill(every, syscall.SIGKILL))
+			s.WaitFor("TERM", func(testbed.Screen) bool { return strings.Contains(s.read("run.got"), "TERM\n") })
+			s.write("release", "")
+		})
+	}
+}
