@@ -1,7 +1,6 @@
 package cmd
 
 import (
-	"io/fs"
 	"maps"
 	"regexp"
 	"slices"
@@ -13,142 +12,176 @@ import (
 	"github.com/every/every/man"
 )
 
-// A shippedOption is what the help, the manual and the completions must agree on.
-type shippedOption struct {
+// An option is what the command table and the manual must agree on.
+type option struct {
 	letter, name string // with their dashes; "" for none
-	value        string
-	optional     bool
-	choices      []string
+	value        string // its name, or its choices between bars
 }
 
-func shippedOptions(c *command.Command) (options []shippedOption) {
-	for _, o := range c.Options() {
-		if o.Hidden {
+func optionsOf(c *command.Command) (options []option) {
+	for _, info := range c.Options() {
+		if info.Hidden {
 			continue
 		}
-		option := shippedOption{value: o.Value, optional: o.Optional, choices: o.Choices}
-		if o.Short != 0 {
-			option.letter = "-" + string(o.Short)
+		o := option{value: info.Value}
+		if info.Choices != nil {
+			o.value = strings.Join(info.Choices, "|")
 		}
-		if len(o.Name) > 1 {
-			option.name = "--" + o.Name
+		if info.Short != 0 {
+			o.letter = "-" + string(info.Short)
 		}
-		options = append(options, option)
-		if o.Alias != "" {
-			option.letter, option.name = "", "--"+o.Alias
-			options = append(options, option)
+		if len(info.Name) > 1 {
+			o.name = "--" + info.Name
+		}
+		options = append(options, o)
+		if info.Alias != "" {
+			options = append(options, option{name: "--" + info.Alias, value: o.value})
 		}
 	}
 	return options
 }
 
-// shippedCommands returns the options of each subcommand, and of "every" itself.
-func shippedCommands() map[string][]shippedOption {
-	root := Root()
-	commands := map[string][]shippedOption{"every": shippedOptions(root)}
-	for _, c := range root.Subcommands {
-		if !c.LinkOnly {
-			commands[c.Name] = shippedOptions(c)
+// allCommands returns each command by the words that call it, such as "every export systemd".
+func allCommands() map[string]*command.Command {
+	commands := map[string]*command.Command{}
+	var add func(path string, c *command.Command)
+	add = func(path string, c *command.Command) {
+		commands[path] = c
+		for _, sub := range c.Subcommands {
+			if !sub.LinkOnly {
+				add(path+" "+sub.Name, sub)
+			}
 		}
 	}
+	add("every", Root())
 	return commands
-}
-
-func shippedFile(t *testing.T, files fs.FS, name string) string {
-	t.Helper()
-	text, err := fs.ReadFile(files, name)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return string(text)
 }
 
 // manualPage returns a page's source, with plain hyphens and no changes of font.
 func manualPage(t *testing.T, name string) string {
 	t.Helper()
-	return strings.NewReplacer(`\-`, "-", `\(aq`, "'", `\fB`, "", `\fI`, "", `\fR`, "").Replace(shippedFile(t, man.Pages, name))
+	text, err := man.Pages.ReadFile(name)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return strings.NewReplacer(`\-`, "-", `\(aq`, "'", `\fB`, "", `\fI`, "", `\fR`, "").Replace(string(text))
 }
 
-// manualSection returns the text under a heading, up to the next of its rank.
-func manualSection(page, heading string) string {
-	_, text, _ := strings.Cut(page, "\n.SH "+heading+"\n")
-	text, _, _ = strings.Cut(text, "\n.SH ")
+// textBetween returns what follows the line heading, up to a line that begins with end.
+func textBetween(page, heading, end string) string {
+	_, text, _ := strings.Cut(page, "\n"+heading+"\n")
+	text, _, _ = strings.Cut(text, "\n"+end)
 	return "\n" + text
 }
 
-// manualEntries returns the tag of each entry that describes an option of command.
-func manualEntries(page, command string) (tags []string) {
-	text := manualSection(page, "EVERY "+strings.ToUpper(command))
-	if command == "every" {
-		text = manualSection(page, "OPTIONS")
+// textAbout returns the part of the page that has a command's options. That of a
+// nested command is its own subsection, and the start of its parent's section.
+func textAbout(page, path string) string {
+	words := strings.Fields(path)
+	if len(words) == 1 {
+		return textBetween(page, ".SH OPTIONS", ".SH")
 	}
-	for _, match := range regexp.MustCompile(`\n\.TP.*\n(.*)`).FindAllStringSubmatch(text, -1) {
-		tags = append(tags, match[1])
+	section := ".SH EVERY " + strings.ToUpper(words[1])
+	return textBetween(page, section, ".S") + textBetween(page, ".SS "+path, ".S")
+}
+
+var (
+	dashedWord = regexp.MustCompile(`\B--?[a-zA-Z][a-z-]*`)
+	entryTag   = regexp.MustCompile(`\n\.TP.*\n(.*)`)
+	borrowing  = regexp.MustCompile(`It takes these options of (every[a-z ]*):([^.]*)\.`)
+)
+
+// describedOptions maps each option of a command to the tag of the entry that
+// describes it. For one that the text borrows from another command, that is the other's entry.
+func describedOptions(page, path string) map[string]string {
+	text := textAbout(page, path)
+	entries := entryTag.FindAllStringSubmatch(text, -1)
+	if path != "every" {
+		usage := regexp.MustCompile(`\n\.TP.*\n` + path + `\b(.*)`)
+		entries = append(entries, usage.FindAllStringSubmatch(page, -1)...)
 	}
-	for _, match := range regexp.MustCompile(`\n\.TP.*\nevery `+command+`\b(.*)`).FindAllStringSubmatch(page, -1) {
-		tags = append(tags, match[1])
+	tags := map[string]string{}
+	for _, entry := range entries {
+		for _, name := range dashedWord.FindAllString(entry[1], -1) {
+			tags[name] = entry[1]
+		}
+	}
+	if borrowed := borrowing.FindStringSubmatch(text); borrowed != nil {
+		lender := describedOptions(page, borrowed[1])
+		for _, name := range dashedWord.FindAllString(borrowed[2], -1) {
+			tags[name] = lender[name]
+			if letter, _, ok := strings.Cut(lender[name], ", "+name); ok && len(letter) == 2 {
+				tags[letter] = lender[name]
+			}
+		}
 	}
 	return tags
 }
 
 func TestManualHasEveryOption(t *testing.T) {
 	page := manualPage(t, "every.1")
-	dashed := regexp.MustCompile(`\B--?[a-zA-Z][a-z-]*`)
-	for command, options := range shippedCommands() {
-		tags := map[string]string{}
-		for _, tag := range manualEntries(page, command) {
-			for _, name := range dashed.FindAllString(tag, -1) {
-				tags[name] = tag
-			}
+	for path, c := range allCommands() {
+		if path != "every" && c.Subcommands != nil {
+			continue // its text is checked with each of its subcommands
 		}
-		for _, o := range options {
-			if o.name == "--help" && command != "every" {
+		tags := describedOptions(page, path)
+		for _, o := range optionsOf(c) {
+			if o.name == "--help" && path != "every" {
 				continue // said once for all
 			}
-			value := o.value
-			if o.choices != nil {
-				value = strings.Join(o.choices, "|")
-			}
 			for _, name := range []string{o.letter, o.name} {
-				if tag, ok := tags[name]; name != "" && (!ok || !strings.Contains(tag, o.name) || !strings.Contains(tag, value)) {
-					t.Errorf("every.1 has no entry for %s %s of %s", name, value, command)
+				tag := tags[name]
+				if name != "" && (tag == "" || !strings.Contains(tag, o.name) || !strings.Contains(tag, o.value)) {
+					t.Errorf("every.1 has no entry for %s %s of %s", name, o.value, path)
 				}
 				delete(tags, name)
 			}
 		}
 		for name := range tags {
-			t.Errorf("every.1 describes %s, which %s does not take", name, command)
+			t.Errorf("every.1 describes %s, which %s does not take", name, path)
 		}
 	}
 }
 
 func TestManualNamesOnlyRealOptions(t *testing.T) {
 	known := map[string]bool{"--user": true, "--scope": true} // of systemd's tools
-	for _, options := range shippedCommands() {
-		for _, o := range options {
+	for _, c := range allCommands() {
+		for _, o := range optionsOf(c) {
 			known[o.name] = true
 		}
 	}
-	for _, name := range []string{"every.1", "every.5"} {
-		for _, option := range regexp.MustCompile(`--[a-z][a-z-]*`).FindAllString(manualPage(t, name), -1) {
-			if !known[option] {
-				t.Errorf("%s names %s, which does not exist", name, option)
+	for _, page := range []string{"every.1", "every.5"} {
+		for _, name := range regexp.MustCompile(`--[a-z][a-z-]*`).FindAllString(manualPage(t, page), -1) {
+			if !known[name] {
+				t.Errorf("%s names %s, which does not exist", page, name)
 			}
 		}
 	}
 }
 
-func TestSynopsisHasEverySubcommand(t *testing.T) {
-	want := []string{"every"}
-	synopsis := manualSection(manualPage(t, "every.1"), "SYNOPSIS")
-	for _, match := range regexp.MustCompile(`\nevery ([a-z]+)`).FindAllStringSubmatch(synopsis, -1) {
-		if want = append(want, match[1]); Root().Subcommand(match[1]) == nil {
-			t.Errorf("every %s is in the synopsis, and does not exist", match[1])
+func TestSynopsisHasEveryCommand(t *testing.T) {
+	var want []string
+	for path, c := range allCommands() {
+		if c.Subcommands != nil {
+			continue
+		}
+		want = append(want, path)
+		for _, alias := range c.Aliases {
+			want = append(want, strings.TrimSuffix(path, c.Name)+alias)
 		}
 	}
-	want = slices.Compact(slices.Sorted(slices.Values(want)))
-	if got := slices.Sorted(maps.Keys(shippedCommands())); !slices.Equal(got, want) {
-		t.Errorf("the commands are %q, and the synopsis has %q", got, want)
+	slices.Sort(want)
+
+	// A line such as "every show|run JOB" stands for two commands.
+	listed := map[string]bool{}
+	synopsis := textBetween(manualPage(t, "every.1"), ".SH SYNOPSIS", ".SH")
+	for _, line := range regexp.MustCompile(`\n(every(?: export)?) ([a-z|]+)`).FindAllStringSubmatch(synopsis, -1) {
+		for name := range strings.SplitSeq(line[2], "|") {
+			listed[line[1]+" "+name] = true
+		}
+	}
+	if got := slices.Sorted(maps.Keys(listed)); !slices.Equal(got, want) {
+		t.Errorf("the commands are %q, and the synopsis has %q", want, got)
 	}
 }
 
