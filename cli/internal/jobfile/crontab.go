@@ -65,6 +65,9 @@ func checkSchedule(expr string, zone *time.Location) error {
 
 // isNeverProgram reports whether word is a weekday field that no program is named like.
 func isNeverProgram(word string) bool {
+	if !when.IsWeekdayField(word) {
+		return false
+	}
 	return word == "?" || strings.ContainsAny(word, "*,-01234567") && when.IsPlainCron("0 0 * * "+word)
 }
 

@@ -18,12 +18,14 @@ func (e *Entry) ExtraField() error {
 		return nil
 	}
 	first, _ := cutField(e.Command)
-	kind := "year"
-	if !when.IsYearField(first) {
+	var kind string
+	switch {
+	case when.IsYearField(first):
+		kind = "year"
+	case when.IsWeekdayField(first):
 		kind = "weekday"
-		if !isCron("0 0 * * " + first) {
-			return nil
-		}
+	default:
+		return nil
 	}
 	return problem.WithHint(fmt.Errorf("%s names no program, and looks like an extra field, for the %s", quote(first), kind),
 		extraFieldHint(e.Cron, e.Command))
@@ -50,7 +52,8 @@ func withSixthField(expr, command string) (hint string, ok bool) {
 	if year, rest := cutField(command); when.IsYearField(year) || year == "*" {
 		command = rest
 	}
-	return "a crontab line has five fields; for six, with seconds first, write: " + everyLine(expr, command), isCron(expr)
+	_, err := when.ParseCron(expr, time.UTC)
+	return "a crontab line has five fields; for six, with seconds first, write: " + everyLine(expr, command), err == nil
 }
 
 func everyLine(expr, command string) string {
@@ -59,9 +62,4 @@ func everyLine(expr, command string) string {
 		command = "COMMAND"
 	}
 	return "every --cron " + flags.Quote(fmt.Sprintf("%.*s", longest, strings.Join(strings.Fields(expr), " ")), command)
-}
-
-func isCron(expr string) bool {
-	_, err := when.ParseCron(expr, time.UTC)
-	return err == nil
 }

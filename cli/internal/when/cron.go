@@ -144,6 +144,17 @@ func endsWithYear(texts []string) bool {
 	return false
 }
 
+// IsWeekdayField reports whether text could be the weekday field of an expression.
+func IsWeekdayField(text string) bool {
+	// A job file asks this of each command, so most texts are turned away cheaply.
+	_, beginsWithName := weekdayNamed(text[:min(len(text), 3)])
+	if text == "" || !beginsWithName && !strings.ContainsAny(text[:1], "*?01234567") {
+		return false
+	}
+	_, err := new(Calendar).readField(weekdayField, text)
+	return err == nil
+}
+
 // IsYearField reports whether text is a year as some crons take one after the
 // weekday: 2030, or a list, range or step that begins with such a number.
 func IsYearField(text string) bool {

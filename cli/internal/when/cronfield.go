@@ -223,8 +223,11 @@ func isNthWeekday(item string) bool {
 		return true
 	}
 	name, last := strings.CutSuffix(strings.ToUpper(item), "L")
+	if !last {
+		return false
+	}
 	_, isName := weekdayNamed(name)
-	return last && (isName || strings.Trim(name, "0123456789") == "")
+	return isName || strings.Trim(name, "0123456789") == ""
 }
 
 // readNthWeekday reads mon#2 or friL.

@@ -66,14 +66,17 @@ func cutPhrase(words []string) (int, error) {
 	}
 	offset := len(strings.TrimRightFunc(text, unicode.IsSpace)) - len(p.src)
 	stopWord := min(len(wordsWithin(words, offset+p.peek(0).from)), len(words)-1)
-	insideFirstWord := stopWord == 0 && p.peek(0).attached && p.peek(0).kind != end
-	if insideFirstWord && !hasPreposition(strings.Join(words[:min(2, len(words))], " ")) {
+	atEnd := p.peek(0).kind == end
+	if stopWord == 0 && p.peek(0).attached && !atEnd && !hasPreposition(strings.Join(words[:min(2, len(words))], " ")) {
 		return 0, nil // a name such as weekly-report
 	}
 
 	// The parser may stop inside a word, or some way past the end of a whole
 	// calendar. So runs of whole words are tried, from there back.
-	n := stopWord + 1
+	n := stopWord
+	if atEnd || p.peek(0).attached {
+		n++
+	}
 	for n > 0 && !isWholePhrase(words[:n]) {
 		n--
 	}

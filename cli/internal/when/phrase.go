@@ -183,7 +183,12 @@ func (p *phraseParser) leftover() error {
 func (p *phraseParser) atZone() bool {
 	const shortNames = "z utc gmt est edt cst cdt mst mdt pst pdt bst cet cest eet eest ist jst aest aedt"
 	region, _, _ := strings.Cut(p.nextField(), "/")
-	return slices.Contains(strings.Fields(shortNames+" "+strings.ToLower(zoneRegions)), region)
+	for name := range strings.FieldsSeq(shortNames + " " + zoneRegions) {
+		if strings.EqualFold(name, region) {
+			return true
+		}
+	}
+	return false
 }
 
 // badFirstWord is the error for a text that does not begin as a calendar does.

@@ -53,43 +53,43 @@ type step struct {
 
 func (s step) movesCalendar() bool { return s.months != 0 || s.days != 0 }
 
-func (p *timeSpec) resolve(now time.Time) (time.Time, error) {
+func (spec *timeSpec) resolve(now time.Time) (time.Time, error) {
 	here := wallTimeAt(now, now.Location())
 	today := here.midnight()
-	zone := p.zone
+	zone := spec.zone
 	if zone == nil {
 		zone = now.Location()
 	}
 	c := clock{sinceMidnight: here.Sub(today.Time)}
-	if p.timeOfDay != nil {
-		c = *p.timeOfDay
-	} else if p.date != nil || p.weekday != nil {
+	if spec.timeOfDay != nil {
+		c = *spec.timeOfDay
+	} else if spec.date != nil || spec.weekday != nil {
 		c = clock{c.sinceMidnight.Truncate(time.Minute), time.Minute}
 	}
 	resultOn := func(day wallTime) time.Time {
-		r := day.plus(c.sinceMidnight)
-		if p.timeOfDay == nil && day.Equal(today.Time) {
-			// In a repeated hour, the present wallTime must not stand for its first time.
-			return p.applySteps(r, now.Add(r.Sub(here.Time)), zone)
+		w := day.plus(c.sinceMidnight)
+		if spec.timeOfDay == nil && day.Equal(today.Time) {
+			// In a repeated hour, the present wall time must not stand for its first time.
+			return spec.applySteps(w, now.Add(w.Sub(here.Time)), zone)
 		}
-		return p.applySteps(r, r.instant(zone), zone)
+		return spec.applySteps(w, w.instant(zone), zone)
 	}
 
 	var t time.Time
 	switch {
-	case p.date != nil:
-		day, err := p.day(today, now, resultOn)
+	case spec.date != nil:
+		day, err := spec.day(today, now, resultOn)
 		if err != nil {
 			return t, err
 		}
 		t = resultOn(day)
-	case p.weekday != nil:
-		ahead := (*p.weekday - today.Weekday() + 7) % 7
-		if ahead == 0 && !p.thisWeek {
+	case spec.weekday != nil:
+		ahead := (*spec.weekday - today.Weekday() + 7) % 7
+		if ahead == 0 && !spec.thisWeek {
 			ahead = 7
 		}
 		t = resultOn(today.plus(time.Duration(ahead) * day))
-	case p.timeOfDay != nil && !p.staysToday:
+	case spec.timeOfDay != nil && !spec.staysToday:
 		t = firstAfter(now, today, wallTimeAt(now, zone).midnight(), resultOn)
 	default:
 		t = resultOn(today)
@@ -104,8 +104,8 @@ func (p *timeSpec) resolve(now time.Time) (time.Time, error) {
 	return t, checkNotTooFar(t, now)
 }
 
-// firstAfter returns the first result of resultOn that is after now, trying each day
-// from today, as it is here or in the spec's zone. A step back from just after
+// firstAfter returns the first result that is after now, trying each day from
+// today, as it is here or in the spec's zone. A step back from just after
 // midnight can need the day after tomorrow.
 func firstAfter(now time.Time, today, zoneToday wallTime, resultOn func(wallTime) time.Time) time.Time {
 	d := zoneToday
@@ -119,26 +119,26 @@ func firstAfter(now time.Time, today, zoneToday wallTime, resultOn func(wallTime
 	return t
 }
 
-// applySteps takes the spec's steps from the instant t, which the wallTime r stands for.
-func (p *timeSpec) applySteps(r wallTime, t time.Time, zone *time.Location) time.Time {
-	for _, s := range p.steps {
+// applySteps takes the spec's steps from the instant t, at which the clock shows w.
+func (spec *timeSpec) applySteps(w wallTime, t time.Time, zone *time.Location) time.Time {
+	for _, s := range spec.steps {
 		if s.movesCalendar() {
-			r = wallTime{r.AddDate(0, s.months, s.days)}
-			t = r.instant(zone)
+			w = wallTime{w.AddDate(0, s.months, s.days)}
+			t = w.instant(zone)
 		}
 		if s.elapsed != 0 {
 			t = t.Add(s.elapsed)
-			r = wallTimeAt(t, zone)
+			w = wallTimeAt(t, zone)
 		}
 	}
 	return t
 }
 
-// day returns the day that the spec's date names. A date before today's
-// is in next year, unless the steps bring it up to the present, as in at. resultOn
+// day returns the day that the spec's date names. A date before today's is in
+// next year, unless the steps bring it up to the present, as in at. resultOn
 // gives the spec's result for a day.
-func (p *timeSpec) day(today wallTime, now time.Time, resultOn func(wallTime) time.Time) (wallTime, error) {
-	d := *p.date
+func (spec *timeSpec) day(today wallTime, now time.Time, resultOn func(wallTime) time.Time) (wallTime, error) {
+	d := *spec.date
 	if !d.hasYear {
 		d.year = today.Year()
 		passed := d.month < today.Month() || d.month == today.Month() && d.day < today.Day()
@@ -150,9 +150,9 @@ func (p *timeSpec) day(today wallTime, now time.Time, resultOn func(wallTime) ti
 		}
 	}
 	day, err := d.midnight()
-	if err == nil && p.weekday != nil && day.Weekday() != *p.weekday {
+	if err == nil && spec.weekday != nil && day.Weekday() != *spec.weekday {
 		err = hinted("correct the date, or leave out the weekday", "%d %s %d is a %s, not a %s",
-			d.day, lower(d.month), d.year, lower(day.Weekday()), lower(*p.weekday))
+			d.day, lower(d.month), d.year, lower(day.Weekday()), lower(*spec.weekday))
 	}
 	return day, err
 }

@@ -19,7 +19,8 @@ func rows(t testing.TB, name string) [][]string {
 	}
 	var all [][]string
 	for line := range strings.Lines(string(data)) {
-		if line = strings.TrimSuffix(line, "\n"); line != "" && line[0] != '#' {
+		line = strings.TrimSuffix(line, "\n")
+		if line != "" && line[0] != '#' {
 			all = append(all, strings.Split(line, "\t"))
 		}
 	}

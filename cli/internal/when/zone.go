@@ -17,8 +17,8 @@ const zoneHint = "name a zone such as UTC, Europe/Berlin or America/New_York"
 // zoneRegions are what most names of zones begin with.
 const zoneRegions = "Europe America Asia Africa Australia Pacific Atlantic Indian"
 
-// These hold the zones that have been found, for all to share: each
-// of 100,000 jobs may ask for one.
+// These cache the zones that have been found, since each of 100,000 jobs may ask
+// for one.
 var zonesByName, zonesByTZ sync.Map
 
 func cachedZone(known *sync.Map, text string, find func(string) (*time.Location, error)) (*time.Location, error) {
@@ -53,7 +53,8 @@ func findZone(name string) (*time.Location, error) {
 // namedZone returns the zone called name, as it is or in the usual spelling of
 // zone names, or nil.
 func namedZone(name string) *time.Location {
-	if name = strings.TrimSpace(name); name == "" {
+	name = strings.TrimSpace(name)
+	if name == "" {
 		return nil
 	}
 	for _, spelling := range [...]string{name, titleCase(name), strings.ToUpper(name)} {
