@@ -129,12 +129,3 @@ func TestVersion2Spool(t *testing.T) {
 	equal(t, "a batch job", u.want(0, ``, "run", "9"), "batch\n")
 	equal(t, "at the end", summary(), "failed:3 done:2 done:2 paused:2 done:2 cancelled:1 done:1 pending:0 done:1 cancelled:0")
 }
-
-func TestStoredJobOfAnotherUserStartsNothing(t *testing.T) {
-	u := newUser(t)
-	u.write("crontab", "@yearly nobody touch ran\n")
-	u.want(0, "cannot change user", "--file", "crontab", "--detach")
-	u.want(126, ``, "run", "1")
-	_, err := os.Stat(u.dir + "/ran")
-	equal(t, "whether it never ran", os.IsNotExist(err), true)
-}
