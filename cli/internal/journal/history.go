@@ -70,18 +70,22 @@ func readRows(dir folder.Folder, first, last int) ([]Run, error) {
 	return runs, nil
 }
 
-func writeRow(dir folder.Folder, run *Run) error {
-	file, err := dir.Create(historyFile, os.O_WRONLY)
-	if err != nil {
-		return err
-	}
-	_, err = file.WriteAt(run.encode(), int64(slot(run.Number))*rowSize)
-	return problem.Cause(cmp.Or(err, file.Close()))
+func writeRow(history *os.File, run *Run) error {
+	_, err := history.WriteAt(run.encode(), int64(slot(run.Number))*rowSize)
+	return problem.Cause(err)
 }
 
 // CloseLost closes the rows of runs whose keeper has died. Those that had not
 // ended are [Lost]. No later run of the job may have started.
-func CloseLost(dir folder.Folder, runs []Run) (err error) {
+func CloseLost(dir folder.Folder, runs []Run) error {
+	if len(runs) == 0 {
+		return nil
+	}
+	history, err := dir.Open(historyFile, os.O_WRONLY)
+	if err != nil {
+		return err
+	}
+	defer history.Close()
 	var end [streams]position
 	for stream := range streams {
 		end[stream], err = stream.end(dir)
@@ -94,7 +98,7 @@ func CloseLost(dir folder.Folder, runs []Run) (err error) {
 			run.State = Lost
 		}
 		run.Closed, run.to = true, end
-		err = cmp.Or(err, writeRow(dir, &run))
+		err = cmp.Or(err, writeRow(history, &run))
 	}
 	return err
 }

@@ -2,6 +2,7 @@ package journal
 
 import (
 	"io"
+	"os"
 	"sync"
 
 	"github.com/every/every/cli/internal/folder"
@@ -26,11 +27,12 @@ type Writer struct {
 
 	turn sync.Mutex // held during [Writer.For]; taken before mu
 
-	mu     sync.Mutex // guards the rest
-	logs   [streams]log
-	owner  int   // the run that the logs are being written for, or 0
-	newest int   // the highest run that has begun
-	lost   error // why output has been lost, if any ever has
+	mu      sync.Mutex // guards the rest
+	history *os.File
+	logs    [streams]log
+	owner   int   // the run that the logs are being written for, or 0
+	newest  int   // the highest run that has begun
+	lost    error // why output has been lost, if any ever has
 }
 
 // NewWriter returns a writer to the job's folder dir.
@@ -89,8 +91,15 @@ func (w *Writer) put(run *Run) error {
 	if run.Number <= w.newest-Capacity {
 		return nil // a later run has its place
 	}
+	if w.history == nil {
+		history, err := w.dir.Create(historyFile, os.O_WRONLY)
+		if err != nil {
+			return err
+		}
+		w.history = history
+	}
 	defer w.options.Changed()
-	return writeRow(w.dir, run)
+	return writeRow(w.history, run)
 }
 
 // Logs returns the writers of the output and of the notes, which are one and the
@@ -155,6 +164,10 @@ func (w *Writer) Idle() error {
 	defer w.turn.Unlock()
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	if w.history != nil {
+		w.history.Close()
+		w.history = nil
+	}
 	for i := range w.logs {
 		if err := w.logs[i].close(); err != nil {
 			w.lost = problem.Cause(err)

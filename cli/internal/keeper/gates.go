@@ -89,7 +89,11 @@ func (k *keeper) isOver(id int) bool {
 	if isPermanent(err) || err == nil && r.Finished() {
 		return true
 	}
-	if !k.isLeaving() {
+	switch {
+	case k.isLeaving():
+	case err != nil:
+		k.lookLater(id, err)
+	default: // its keeper has died, and we have not been called to it
 		k.mu.Lock()
 		defer k.mu.Unlock()
 		k.call(id)

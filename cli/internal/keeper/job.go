@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/every/every/cli/internal/journal"
-	"github.com/every/every/cli/internal/keeper/internal/ipc"
 	"github.com/every/every/cli/internal/keeper/internal/leftover"
 	"github.com/every/every/cli/internal/spool"
 	"github.com/every/every/runner"
@@ -19,16 +18,16 @@ const (
 	// between these bounds.
 	minRetryDelay = time.Second
 	maxRetryDelay = 30 * time.Second
-	// wakeDelay gathers changes, so that followers are not woken for each.
-	wakeDelay = 10 * time.Millisecond
+	// publishDelay gathers changes, so that followers are not woken for each.
+	publishDelay = 10 * time.Millisecond
 )
 
 // A job is a record that the keeper holds. It feeds events to [transition], stores
 // the result and does the actions.
 type job struct {
-	keeper *keeper
-	id     int
-	waking atomic.Bool // a timer is about to wake the followers
+	keeper     *keeper
+	id         int
+	publishing atomic.Bool // a call of publish is to come
 
 	mu         sync.Mutex     // guards the rest, and keeps events and their actions in order
 	handle     *runner.Handle // nil unless the job is on the runner
@@ -122,11 +121,12 @@ func (j *job) start(e starting, prepare func(*spool.Record) error) error {
 	return do.refuse
 }
 
-// note keeps an event to be stored with the next.
-func (j *job) note(e event) {
+// recordSoon stores an event with the next, or by itself if that is slow to come.
+func (j *job) recordSoon(e event) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	j.unsaved = append(j.unsaved, e)
+	j.publishSoon()
 }
 
 // record stores an event, now or as soon as that is possible.
@@ -142,7 +142,7 @@ func (j *job) conclude(e event, release func(id int)) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	j.whenSaved = sync.OnceFunc(func() {
-		ipc.WakeAll(j.keeper.spool.JobFolder(j.id))
+		j.keeper.wakeFollowers(j.id)
 		release(j.id)
 	})
 	j.unsaved = append(j.unsaved, e)
@@ -204,16 +204,24 @@ func (j *job) update(change func(*spool.Record) error) error {
 	for _, do := range todo {
 		j.do(do)
 	}
-	j.wakeFollowers()
+	j.publishSoon()
 	return err
 }
 
-// wakeFollowers soon wakes those who wait for the job to change.
-func (j *job) wakeFollowers() {
-	if j.waking.CompareAndSwap(false, true) {
-		time.AfterFunc(wakeDelay, func() {
-			j.waking.Store(false)
-			ipc.WakeAll(j.keeper.spool.JobFolder(j.id))
-		})
+// publishSoon arranges a call of publish. It takes no lock.
+func (j *job) publishSoon() {
+	if j.publishing.CompareAndSwap(false, true) {
+		time.AfterFunc(publishDelay, j.publish)
 	}
+}
+
+// publish stores what is unsaved, and wakes those who wait for the job to change.
+func (j *job) publish() {
+	j.publishing.Store(false)
+	j.mu.Lock()
+	if len(j.unsaved) > 0 && j.retryDelay == 0 {
+		j.save()
+	}
+	j.mu.Unlock()
+	j.keeper.wakeFollowers(j.id)
 }

@@ -210,6 +210,13 @@ func (k *keeper) update(id int, change func(*spool.Record) error) error {
 	return err
 }
 
+// wakeFollowers wakes the processes that wait for a job to change.
+func (k *keeper) wakeFollowers(id int) {
+	k.updates <- struct{}{}
+	defer func() { <-k.updates }()
+	ipc.WakeAll(k.spool.JobFolder(id))
+}
+
 // accept queues a call, and reports whether it may be answered.
 func (k *keeper) accept(call ipc.Call) bool {
 	k.mu.Lock()

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/every/every/cli/internal/output"
 	"github.com/every/every/cli/internal/journal"
+	"github.com/every/every/cli/internal/output"
 )
 
 // mailTimeout is how long sendmail may take.

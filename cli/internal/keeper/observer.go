@@ -42,7 +42,7 @@ func newRunnerJob(j *job, r *spool.Record) (*runner.Job, error) {
 	o := &observer{job: j, mail: r.Mail}
 	o.hasHooks = cmp.Or(built.OnFailure, built.OnSuccess, built.OnRecover, built.OnChange) != ""
 	o.journal = journal.NewWriter(k.spool.JobFolder(j.id),
-		journal.Options{JSON: d.Format.JSON, Overlap: d.Schedule.Overlap > 1, Changed: j.wakeFollowers})
+		journal.Options{JSON: d.Format.JSON, Overlap: d.Schedule.Overlap > 1, Changed: j.publishSoon})
 	o.console = output.NewConsole(o.journal.Logs())
 	color, _ := d.Settings.Given("color")
 	o.console.SetColor(color.Value)
@@ -76,6 +76,7 @@ func (o *observer) Starting(run runner.Run) (runner.Output, error) {
 		o.journal.For(run.Number, func() { out, err = o.printer.Starting(run) })
 	}
 	if err != nil {
+		o.closeIfIdle()
 		k.endRun()
 		return runner.Output{}, err
 	}
@@ -136,7 +137,7 @@ func (o *observer) Finished(result runner.Result) (err error) {
 		o.reportFailure(o.journal.Update(row))
 		o.job.record(e)
 	} else {
-		o.job.note(e) // done follows at once, and writes both
+		o.job.recordSoon(e) // done follows at once, and writes both
 	}
 	return err
 }
@@ -146,7 +147,12 @@ func (o *observer) Finished(result runner.Result) (err error) {
 func (o *observer) done(row *journal.Run) {
 	delete(o.rows, row.Number)
 	o.reportFailure(o.journal.Close(row))
-	o.job.record(progressed{o.handle.State(), o.closeLogs()})
+	e := progressed{o.handle.State(), o.closeLogs()}
+	if next := e.state.Next; !next.IsZero() && !next.After(time.Now()) {
+		o.job.recordSoon(e) // back to back, the next start is stored first
+	} else {
+		o.job.record(e)
+	}
 	o.job.keeper.endRun()
 }
 
@@ -167,6 +173,11 @@ func (o *observer) reportFailure(err error) {
 // Notice logs trouble.
 func (o *observer) Notice(err error) {
 	o.journal.For(0, func() { o.printer.Notice(err) })
+	o.closeIfIdle()
+}
+
+// closeIfIdle leaves a job that waits with no file open.
+func (o *observer) closeIfIdle() {
 	if len(o.rows) == 0 {
 		o.closeLogs() // the next call reports any failure
 	}

@@ -78,6 +78,9 @@ func (s *Spool) Update(id int, change func(*Record) error) (*Record, error) {
 	if err := save(s.JobFolder(id), stored, &before, r); err != nil {
 		return nil, fmt.Errorf("cannot update job %d in %q: %w", id, s.path, problem.Cause(err))
 	}
+	if r.Finished() && !before.Finished() {
+		_ = s.JobFolder(id).Remove(limitsFile) // only runs need it, and an earlier release made none
+	}
 	return r, nil
 }
 
