@@ -9,6 +9,7 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/every/every/cli/internal/cmd"
 	"github.com/every/every/cli/internal/testbed"
 )
 
@@ -23,27 +24,80 @@ func readDoc(t *testing.T, name string) string {
 // names are testdata/bin/standin.
 type recipe struct {
 	needs []string
-	// endless, if set, is what out holds when the recipe is sent SIGTERM.
-	endless string
-	status  int
+	// then is a shell line that follows the recipe, to make a detached job run.
+	then string
+	// drive, for a recipe that does not end by itself, exercises it and ends it.
+	drive  func(*scene)
+	status int
 	// out is a pattern for all of stdout, and then of replicas.log.
 	out string
+	// screen is what stderr must include.
+	screen []string
 }
 
+// runJob makes that many runs of the first detached job, and prints nothing.
+func runJob(times int) string {
+	return strings.Repeat("every run 1 > /dev/null; ", times)
+}
+
+var flakySummary = []string{"200 runs, 2 failed", "failed runs: 4, 104"}
+
 var recipes = map[string]recipe{
-	"Wait for a server":                        {needs: []string{"curl"}, out: `deployed\n`},
-	"Wait in a Makefile":                       {needs: []string{"curl", "make"}, out: `\./suite\npassed\n`},
-	"Retry with backoff":                       {out: `refused\nrefused\nuploaded\n`},
-	"Retry a command that reads its input":     {out: `lost hello\nsent hello\n`},
-	"Catch a flaky test":                       {status: 3, out: `run 4\n`},
-	"Wait for a line in a log":                 {},
-	"Wait until a value settles":               {out: `2 replicas\n`},
-	"Act once something changes":               {out: `turned green\ndeployed\n`},
-	"Log only the changes":                     {endless: " 2\n", status: 143, out: `\S+ 1\n\S+ 2\n`},
-	"Raise an alarm at each failure":           {endless: "refused\nalert", status: 143, out: `(alert: status 1: refused\n){2}`},
+	"Wait for a server":                     {needs: []string{"curl"}, out: `deployed\n`},
+	"Wait in a Makefile":                    {needs: []string{"curl", "make"}, out: `\./suite\npassed\n`},
+	"Retry with backoff":                    {out: `refused\nrefused\nuploaded\n`},
+	"Retry only some failures":              {status: 64, out: `busy\nbad usage\n`},
+	"Retry a command that reads its input":  {out: `lost hello\nsent hello\n`},
+	"Catch a flaky test":                    {status: 3, out: `run 4\n`},
+	"Count how often a test fails":          {status: 3, out: `run 4\nrun 104\n`, screen: flakySummary},
+	"Hunt a race with several runs at once": {status: 3, out: `(run 4\n|run 104\n){2}`, screen: flakySummary},
+	"Wait for a line in a log":              {},
+	"Wait until a value settles":            {out: `2 replicas\n`},
+	"Act once something changes":            {out: `turned green\ndeployed\n`},
+	"Log only the changes":                  {drive: terminateAfter(" 2\n"), status: 143, out: `\S+ 1\n\S+ 2\n`},
+	"Raise an alarm at each failure": {
+		drive: terminateAfter("refused\nalert"), status: 143, out: `(alert: status 1: refused\n){2}`,
+	},
+	"Alert on the third failure in a row": {
+		then: runJob(9),
+		out:  `1\nalert: health is down: no answer in run 6\nalert: health is back: \n`,
+	},
+	"Feed a dead man's switch": {
+		needs: []string{"curl"},
+		then:  "every run 1; every run 1", status: 2, out: `1\nsaved\nok\ndisk full\n`,
+	},
+	"Write a text file for Prometheus": {
+		then: runJob(1) + "head -n 2 backup.prom; " + runJob(2) + "cat backup.prom",
+		out: `1\nbackup_exit_status 0\nbackup_failures_in_a_row 0\n` +
+			`backup_exit_status 2\nbackup_failures_in_a_row 2\n` +
+			`backup_duration_milliseconds \d+\nbackup_last_run_timestamp_seconds \d+\n`,
+	},
+	"Run when a file changes":                  {needs: []string{"inotifywait"}, drive: editSource, status: 130, out: `(built \d+\n){2,}`},
 	"Time a command":                           {needs: []string{"jq"}, out: `([\d.]+\n){3}`},
 	"Put a time limit on a whole process tree": {out: `passed\n`},
-	"Let the work in hand finish at shutdown":  {endless: "draining\n", status: 143, out: `(draining\ndrained\n)+`},
+	"Let the work in hand finish at shutdown":  {drive: terminateAfter("draining\n"), status: 143, out: `(draining\ndrained\n)+`},
+}
+
+func recipeOutput(s *scene) string { return s.read("out") + s.read("replicas.log") }
+
+func terminateAfter(text string) func(*scene) {
+	return func(s *scene) {
+		s.WaitFor(text, func(testbed.Screen) bool { return strings.Contains(recipeOutput(s), text) })
+		s.Signal(syscall.SIGTERM)
+	}
+}
+
+// editSource writes a file until that causes a build, since the watcher may start late.
+func editSource(s *scene) {
+	s.await("out", "built 1\n")
+	job := s.pid("parent")
+	s.WaitFor("a second build", func(testbed.Screen) bool {
+		s.write("src/main.c", "")
+		return strings.Contains(s.read("out"), "built 2\n")
+	})
+	s.Send(ctrlC)
+	s.Wait()
+	s.wantGone(job)
 }
 
 var example = regexp.MustCompile("(?m)^## (.*)\n\n```(sh|make)\n([^`]*)```\n")
@@ -72,41 +126,49 @@ func (r recipe) try(t *testing.T, language, text string) {
 	s := newScene(t)
 	url, serve := reserve(t)
 	serve(healthy)
-	s.env = append(s.env, "URL="+url)
+	state := filepath.Join(s.dir, "state")
+	s.env = append(s.env, "URL="+url, "EVERY_STATE_DIR="+state)
+	t.Cleanup(func() { testbed.StopKeeper(t, state, syscall.SIGTERM) })
 	s.write("server.log", "starting\nlistening on port 1\n")
-	for name := range strings.FieldsSeq("alert deploy drain flaky replicas send status suite upload") {
+	check(t, os.Mkdir(filepath.Join(s.dir, "src"), 0o755))
+	for name := range strings.FieldsSeq("alert backup build deploy drain fetch flaky health replicas send status suite upload") {
 		check(t, os.Symlink(filepath.Join(bin, "standin"), filepath.Join(s.dir, name)))
 	}
-	if language == "make" {
+	switch {
+	case language == "make":
 		s.write("Makefile", text+"\n")
 		text = "make"
+	case r.drive != nil && !strings.Contains(text, "\n"):
+		text = "exec " + text // so that a signal reaches every
 	}
-	out := func() string { return s.read("out") + s.read("replicas.log") }
-	if r.endless == "" {
-		s.sh("exec >> out; " + text)
-	} else {
-		s.sh("exec >> out; exec " + text)
-		s.WaitFor(r.endless, func(testbed.Screen) bool { return strings.Contains(out(), r.endless) })
-		s.Signal(syscall.SIGTERM)
+	s.sh("exec >> out\n" + text + "\n" + r.then)
+	if r.drive != nil {
+		r.drive(s)
 	}
-	if status := s.Wait(); status != r.status || !regexp.MustCompile(`\A`+r.out+`\z`).MatchString(out()) {
-		t.Errorf("status %d and output %q, want %d and %#q; the screen:\n%s", status, out(), r.status, r.out, s.Screen())
+	status, out := s.Wait(), recipeOutput(s)
+	if status != r.status || !regexp.MustCompile(`\A`+r.out+`\z`).MatchString(out) || !s.Screen().Contains(r.screen...) {
+		t.Errorf("status %d and output %q, want %d, %#q and %q on the screen:\n%s", status, out, r.status, r.out, r.screen, s.Screen())
 	}
 }
 
 func TestLinesForPeopleWhoAreMovingAreAccepted(t *testing.T) {
 	t.Parallel()
-	lines := regexp.MustCompile("(?m)\\| `every ([-\\d].*)` \\|$").FindAllStringSubmatch(readDoc(t, "moving.md"), -1)
+	var lines []string
+	for _, found := range regexp.MustCompile("(?m)\\| `every (([^ `]+).*)` \\|$").FindAllStringSubmatch(readDoc(t, "moving.md"), -1) {
+		if cmd.Root().Subcommand(found[2]) == nil {
+			lines = append(lines, found[1])
+		}
+	}
 	if len(lines) == 0 {
 		t.Fatal("the page has no lines")
 	}
 	s := newScene(t)
 	s.write("jobs", "@daily cmd\n")
 	for _, line := range lines {
-		cmd := exec.Command("/bin/sh", "-c", "every --dry-run "+line[1])
-		cmd.Dir, cmd.Env = s.dir, s.env
-		if out, err := cmd.CombinedOutput(); err != nil || !strings.Contains(string(out), "\t") {
-			t.Errorf("every %s: %v: %s", line[1], err, out)
+		dryRun := exec.Command("/bin/sh", "-c", "every --dry-run "+line)
+		dryRun.Dir, dryRun.Env = s.dir, s.env
+		if out, err := dryRun.CombinedOutput(); err != nil || !strings.Contains(string(out), "\t") {
+			t.Errorf("every %s: %v: %s", line, err, out)
 		}
 	}
 }
