@@ -21,7 +21,7 @@ type child struct {
 	umask, nice *int
 	limits      []childLimit
 	newSession  bool
-	group       int // the group to join, or 0 for a new one
+	group       int32 // the group to join, or 0 for a new one, whose id the child puts here
 	ttyFD       int
 	termOnDeath *deathSignal
 	parent      int
@@ -68,12 +68,9 @@ type cloneArgs struct {
 //go:noescape
 func vfork(c *child, number, a, b uintptr) int
 
-//go:nosplit
-//go:norace
-func rawCall(number, a, b, c, d uintptr) (uintptr, syscall.Errno) {
-	result, _, errno := syscall.RawSyscall6(number, a, b, c, d, 0, 0)
-	return result, errno
-}
+// rawCall makes a system call. Unlike syscall.RawSyscall it takes no stack, of
+// which there is too little in a build for a debugger.
+func rawCall(number, a, b, c, d uintptr) (result uintptr, errno syscall.Errno)
 
 // fork is vfork with all signals blocked, so that none of our handlers runs in
 // the child. That also keeps this goroutine on its thread.
@@ -100,6 +97,9 @@ func (c *child) unblockSignals() {
 	_, _ = rawCall(unix.SYS_RT_SIGPROCMASK, unix.SIG_SETMASK, uintptr(unsafe.Pointer(&c.signalMask)), 0, sigsetSize)
 }
 
+// Only the assembly calls runChild, and the linter cannot see that.
+var _ = runChild
+
 // runChild does not return.
 //
 //go:nosplit
@@ -121,28 +121,38 @@ func (c *child) setUpAndExec() syscall.Errno {
 	if errno := c.leaveGroup(); errno != 0 {
 		return errno
 	}
+	discardSignals()
 	c.resetSignals()
-	group, _ := rawCall(unix.SYS_GETPGID, 0, 0, 0, 0)
-	if errno := c.dieWithParent(group); errno != 0 {
+	if errno := c.dieWithParent(); errno != 0 {
 		return errno
 	}
-	if *c.dir != 0 {
-		if _, errno := rawCall(unix.SYS_CHDIR, uintptr(unsafe.Pointer(c.dir)), 0, 0, 0); errno != 0 {
-			return errno
-		}
-	}
-	if c.ttyFD != noTTY {
-		id := int32(group)
-		if _, errno := rawCall(unix.SYS_IOCTL, uintptr(c.ttyFD), unix.TIOCSPGRP, uintptr(unsafe.Pointer(&id)), 0); errno != 0 {
-			return errno
-		}
+	if errno := c.enterDirAndTerminal(); errno != 0 {
+		return errno
 	}
 	if errno := c.placeFiles(); errno != 0 {
 		return errno
 	}
 	c.applySettings()
 	c.unblockSignals()
+	return c.exec()
+}
+
+//go:nosplit
+//go:norace
+func (c *child) exec() syscall.Errno {
 	_, errno := rawCall(unix.SYS_EXECVE, uintptr(unsafe.Pointer(c.path)), uintptr(unsafe.Pointer(c.args)), uintptr(unsafe.Pointer(c.env)), 0)
+	return errno
+}
+
+//go:nosplit
+//go:norace
+func (c *child) enterDirAndTerminal() (errno syscall.Errno) {
+	if *c.dir != 0 {
+		_, errno = rawCall(unix.SYS_CHDIR, uintptr(unsafe.Pointer(c.dir)), 0, 0, 0)
+	}
+	if errno == 0 && c.ttyFD != noTTY {
+		_, errno = rawCall(unix.SYS_IOCTL, uintptr(c.ttyFD), unix.TIOCSPGRP, uintptr(unsafe.Pointer(&c.group)), 0)
+	}
 	return errno
 }
 
@@ -154,24 +164,32 @@ func (c *child) leaveGroup() (errno syscall.Errno) {
 	} else {
 		_, errno = rawCall(unix.SYS_SETPGID, 0, uintptr(c.group), 0, 0)
 	}
+	group, _ := rawCall(unix.SYS_GETPGID, 0, 0, 0, 0)
+	c.group = int32(group)
 	return errno
 }
 
-// resetSignals discards the signals that were sent to our group while the child
-// was in it, and removes our handlers. Ignored signals stay ignored, but for
-// SIGTTOU: we ignore that while the terminal is lent, and a run asks with it.
+// discardSignals drops those that were sent to our group while the child was in it.
 //
 //go:nosplit
 //go:norace
-func (c *child) resetSignals() {
+func discardSignals() {
 	all := ^uint64(0)
 	var noWait unix.Timespec
 	for {
 		_, errno := rawCall(unix.SYS_RT_SIGTIMEDWAIT, uintptr(unsafe.Pointer(&all)), 0, uintptr(unsafe.Pointer(&noWait)), sigsetSize)
 		if errno != 0 {
-			break
+			return
 		}
 	}
+}
+
+// resetSignals removes our handlers. Ignored signals stay ignored, but for
+// SIGTTOU: we ignore that while the terminal is lent, and a run asks with it.
+//
+//go:nosplit
+//go:norace
+func (c *child) resetSignals() {
 	action := sigaction{handler: defaultHandler}
 	_, _ = rawCall(unix.SYS_RT_SIGACTION, uintptr(syscall.SIGTTOU), uintptr(unsafe.Pointer(&action)), 0, sigsetSize)
 	if !c.hasHandlers {
@@ -191,10 +209,10 @@ func (c *child) resetSignals() {
 //
 //go:nosplit
 //go:norace
-func (c *child) dieWithParent(group uintptr) syscall.Errno {
+func (c *child) dieWithParent() syscall.Errno {
 	if d := c.termOnDeath; d != nil {
-		_, _ = rawCall(unix.SYS_FCNTL, uintptr(d.ends[0]), unix.F_SETOWN, -group, 0)
-		_, _ = rawCall(unix.SYS_FCNTL, uintptr(d.ends[1]), unix.F_SETOWN, -group, 0)
+		_, _ = rawCall(unix.SYS_FCNTL, uintptr(d.ends[0]), unix.F_SETOWN, uintptr(-c.group), 0)
+		_, _ = rawCall(unix.SYS_FCNTL, uintptr(d.ends[1]), unix.F_SETOWN, uintptr(-c.group), 0)
 		return 0
 	}
 	_, _ = rawCall(unix.SYS_PRCTL, unix.PR_SET_PDEATHSIG, uintptr(syscall.SIGTERM), 0, 0)
@@ -209,27 +227,44 @@ func (c *child) dieWithParent(group uintptr) syscall.Errno {
 //
 //go:nosplit
 //go:norace
-func (c *child) placeFiles() (errno syscall.Errno) {
-	files := c.files
-	for i := range files {
-		if files[i] < uintptr(i) { // it would be replaced before its turn
-			files[i], errno = rawCall(unix.SYS_FCNTL, files[i], unix.F_DUPFD_CLOEXEC, uintptr(len(files)), 0)
-		}
-		if errno != 0 {
-			return errno
-		}
+func (c *child) placeFiles() syscall.Errno {
+	stdout, errno := preserve(c.files[1], 1)
+	if errno != 0 {
+		return errno
 	}
-	for i := range files {
-		if files[i] == uintptr(i) {
-			_, errno = rawCall(unix.SYS_FCNTL, files[i], unix.F_SETFD, 0, 0)
-		} else {
-			_, errno = rawCall(unix.SYS_DUP3, files[i], uintptr(i), 0, 0)
-		}
-		if errno != 0 {
-			return errno
-		}
+	stderr, errno := preserve(c.files[2], 2)
+	if errno != 0 {
+		return errno
 	}
-	return 0
+	if errno := place(c.files[0], 0); errno != 0 {
+		return errno
+	}
+	if errno := place(stdout, 1); errno != 0 {
+		return errno
+	}
+	return place(stderr, 2)
+}
+
+// preserve returns fd, or a copy if fd would be replaced before target's turn.
+//
+//go:nosplit
+//go:norace
+func preserve(fd, target uintptr) (uintptr, syscall.Errno) {
+	if fd >= target {
+		return fd, 0
+	}
+	return rawCall(unix.SYS_FCNTL, fd, unix.F_DUPFD_CLOEXEC, 3, 0)
+}
+
+//go:nosplit
+//go:norace
+func place(fd, target uintptr) (errno syscall.Errno) {
+	if fd == target {
+		_, errno = rawCall(unix.SYS_FCNTL, fd, unix.F_SETFD, 0, 0)
+	} else {
+		_, errno = rawCall(unix.SYS_DUP3, fd, target, 0, 0)
+	}
+	return errno
 }
 
 // applySettings sets the umask, the limits and the nearest niceness allowed.
@@ -240,8 +275,8 @@ func (c *child) applySettings() {
 	if c.umask != nil {
 		_, _ = rawCall(unix.SYS_UMASK, uintptr(*c.umask), 0, 0, 0)
 	}
-	for i := range c.limits {
-		_, _ = rawCall(unix.SYS_PRLIMIT64, 0, uintptr(c.limits[i].resource), uintptr(unsafe.Pointer(&c.limits[i].value)), 0)
+	for _, limit := range c.limits {
+		_, _ = rawCall(unix.SYS_PRLIMIT64, 0, uintptr(limit.resource), uintptr(unsafe.Pointer(&limit.value)), 0)
 	}
 	if c.nice == nil {
 		return

@@ -29,14 +29,11 @@ func threadCount(t *testing.T) int {
 	return len(threads)
 }
 
-// dropPrivileges makes root an account that owns no other process. It reports
-// whether we were root.
-func dropPrivileges(t *testing.T) bool {
-	if os.Getuid() != 0 {
-		return false
+// dropPrivileges makes root an account that owns no other process.
+func dropPrivileges(t *testing.T) {
+	if os.Getuid() == 0 {
+		check(t, syscall.Setuid(1<<24+os.Getpid()))
 	}
-	check(t, syscall.Setuid(1<<24+os.Getpid()))
-	return true
 }
 
 func stopAll(runs []*run) {

@@ -26,7 +26,7 @@ func (p *Process) spawn(s *Spec, ttyFD int) error {
 	if err != nil {
 		return err
 	}
-	c.group, c.ttyFD, c.termOnDeath = p.group, ttyFD, p.termOnDeath
+	c.group, c.ttyFD, c.termOnDeath = int32(p.group), ttyFD, p.termOnDeath
 	if ttyFD != noTTY {
 		defer guardForks()() // a Ctrl-Z after the handover is the child's own
 	}

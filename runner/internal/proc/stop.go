@@ -2,7 +2,6 @@ package proc
 
 import (
 	"slices"
-	"sync"
 	"syscall"
 	"time"
 )
@@ -14,7 +13,7 @@ const (
 	minStopPoll, maxStopPoll = time.Millisecond, 50 * time.Millisecond
 	// maxRereads is how many times a signal is held back for another reading of
 	// the process table.
-	maxRereads = 4
+	maxRereads = 8
 	// maxResumes is how many times it is held back to let a fork finish.
 	maxResumes = 3
 )
@@ -72,6 +71,7 @@ type stop struct {
 	signals    []syscall.Signal // taken from requested, and not yet sent
 	reaped     bool             // as of before the table was read
 	terminated bool             // SIGTERM has been among the signals
+	couldFork  bool             // the latest table showed a running process outside the group
 	rereads    int
 	resumes    int
 	resumed    bool      // the tree is to be suspended again
@@ -128,18 +128,10 @@ func (s *stop) advance(readTable func() (*table, error), poll time.Duration) tim
 	table, err := readTable()
 	grew := s.tree.update(table, s.reaped)
 	switch {
-	case len(s.signals) > 0 && (grew || IsShortage(err)) && s.rereads < maxRereads:
-		// Descendants outside the group were free to fork while the table was read.
-		s.rereads++
-		s.tree.signal(syscall.SIGSTOP)
-		return minStopPoll
-	case len(s.signals) > 0 && s.killAt.IsZero() && s.tree.mayBeForking() && s.resumes < maxResumes:
-		// A fork that began with the signal blocked would make a child that never got it.
-		s.resumes++
-		s.resumed = true
-		s.tree.resume()
-		return minStopPoll << s.resumes
 	case len(s.signals) > 0:
+		if pause := s.holdSignals(grew, err); pause > 0 {
+			return pause
+		}
 		s.sendSignals()
 	case s.reaped && len(s.tree.alive(table)) == 0:
 		s.finish()
@@ -153,6 +145,28 @@ func (s *stop) advance(readTable func() (*table, error), poll time.Duration) tim
 		return poll
 	}
 	return min(poll, time.Until(s.killAt))
+}
+
+// holdSignals returns 0 if the tree is complete and cannot grow. Otherwise it
+// works towards that, and returns how long to wait before the next reading.
+func (s *stop) holdSignals(grew bool, readErr error) time.Duration {
+	// A table is not read in an instant, so it is complete only if the one before
+	// showed nothing that could still fork.
+	complete := !grew && !IsShortage(readErr) && !s.couldFork
+	s.couldFork = s.tree.hasRunningOutsiders()
+	switch {
+	case !grew && s.killAt.IsZero() && s.resumes < maxResumes && s.tree.mayBeForking():
+		// A fork that began with the signal blocked would make a child that never got it.
+		s.resumes++
+		s.resumed, s.couldFork = true, true
+		s.tree.resume()
+		return minStopPoll << s.resumes
+	case !complete && s.rereads < maxRereads:
+		s.rereads++
+		s.tree.signal(syscall.SIGSTOP)
+		return time.Duration(s.rereads) * minStopPoll
+	}
+	return 0
 }
 
 func (s *stop) sendSignals() {
@@ -175,81 +189,4 @@ func (s *stop) finish() {
 	defer p.mu.Unlock()
 	close(s.done)
 	notify(p.changed)
-}
-
-var stopper stopLoop
-
-// A stopLoop advances all stops on one goroutine, which runs while there are
-// any. Thousands of stops thus share each reading of the process table.
-type stopLoop struct {
-	mu    sync.Mutex
-	stops []*stop
-	woken chan struct{} // nil while the goroutine is not running
-}
-
-func (l *stopLoop) add(s *stop) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.stops = append(l.stops, s)
-	if l.woken == nil {
-		l.woken = make(chan struct{}, 1)
-		go l.run(l.woken)
-	}
-}
-
-func (l *stopLoop) wake() {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	notify(l.woken)
-}
-
-// unfinished returns the stops that are not done. If there are none, the
-// goroutine must end.
-func (l *stopLoop) unfinished() []*stop {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.stops = slices.DeleteFunc(l.stops, (*stop).isDone)
-	if len(l.stops) == 0 {
-		l.woken = nil
-	}
-	return slices.Clone(l.stops)
-}
-
-func (l *stopLoop) run(woken <-chan struct{}) {
-	poll := minStopPoll
-	for stops := l.unfinished(); len(stops) > 0; stops = l.unfinished() {
-		began := time.Now()
-		pause := advanceAll(stops, poll)
-		if pause <= 0 {
-			continue
-		}
-		select {
-		case <-woken:
-			poll = minStopPoll
-		case <-time.After(pause):
-			// Where the table is slow to read, it is read less often.
-			busy := time.Since(began) - pause
-			poll = max(min(2*poll, maxStopPoll), min(4*busy, killWait/4))
-		}
-	}
-}
-
-// advanceAll returns how soon any of the stops wants to be advanced again.
-func advanceAll(stops []*stop, poll time.Duration) time.Duration {
-	now := time.Now()
-	for _, s := range stops {
-		s.takeRequests(now)
-	}
-	sharedTable := sync.OnceValues(readTable)
-	var pauses []time.Duration
-	for _, s := range stops {
-		pause := s.advance(sharedTable, poll)
-		if !s.isDone() {
-			pauses = append(pauses, pause)
-		}
-	}
-	if len(pauses) == 0 {
-		return 0
-	}
-	return slices.Min(pauses)
 }

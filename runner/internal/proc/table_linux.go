@@ -3,7 +3,6 @@ package proc
 import (
 	"bytes"
 	"errors"
-	"iter"
 	"os"
 	"strconv"
 	"syscall"
@@ -66,32 +65,11 @@ func programName(pid int) string {
 	return unix.ByteSliceToString(args)
 }
 
-// members yields the processes of a group.
-func members(group int) iter.Seq[int] {
-	return func(yield func(int) bool) {
-		pids, _ := listPids()
-		for _, pid := range pids {
-			if its, err := syscall.Getpgid(pid); err == nil && its == group && !yield(pid) {
-				return
-			}
-		}
-	}
-}
-
 // A stat is part of proc_pid_stat(5).
 type stat struct {
 	processInfo
 	state    byte
 	diverted uint64 // a bit for each signal that is blocked, ignored or caught
-}
-
-// readStat returns the zero stat if the process's cannot be read.
-func readStat(pid int) stat {
-	if !procIsOurs() {
-		return stat{}
-	}
-	s, _ := parseStat(pid)
-	return s
 }
 
 func parseStat(pid int) (stat, error) {

@@ -34,6 +34,10 @@ func (t *tree) isOutsider(p processInfo) bool { return p.group != t.group }
 
 func (t *tree) hasOutsiders() bool { return slices.ContainsFunc(t.members, t.isOutsider) }
 
+func (t *tree) hasRunningOutsiders() bool {
+	return slices.ContainsFunc(t.members, func(p processInfo) bool { return t.isOutsider(p) && !p.stopped && !p.zombie })
+}
+
 // mayBeForking reports whether a member has SIGTERM blocked, as shells and C
 // libraries do around a fork.
 func (t *tree) mayBeForking() bool {

@@ -23,3 +23,21 @@ child:
 	MOVQ AX, 0(SP)
 	CALL ·runChild(SB)
 	UNDEF
+
+// func rawCall(number, a, b, c, d uintptr) (result uintptr, errno syscall.Errno)
+TEXT ·rawCall(SB), NOSPLIT, $0-56
+	MOVQ a+8(FP), DI
+	MOVQ b+16(FP), SI
+	MOVQ c+24(FP), DX
+	MOVQ d+32(FP), R10
+	MOVQ $0, R8
+	MOVQ number+0(FP), AX
+	SYSCALL
+	MOVQ AX, result+40(FP)
+	NEGQ AX
+	JGT  failed // no call that we make has a negative result
+	MOVQ $0, AX
+
+failed:
+	MOVQ AX, errno+48(FP)
+	RET

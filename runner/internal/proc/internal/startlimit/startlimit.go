@@ -10,7 +10,7 @@ package startlimit
 import _ "unsafe" // for go:linkname
 
 // rlimit has the layout of syscall.Rlimit.
-type rlimit struct{ soft, hard uint64 }
+type rlimit struct{ soft, _ uint64 }
 
 // prlimit is the function that syscall keeps linkable for golang.org/x/sys/unix.
 //
