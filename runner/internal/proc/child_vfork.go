@@ -11,7 +11,8 @@ import (
 
 // Between vfork and exec the child runs on our stack and in our memory, with no
 // Go runtime. So the functions here must not allocate, grow the stack, write a
-// pointer or call anything that might.
+// pointer or call anything that might. They are small so that they fit the stack
+// that is left even when built with -gcflags='-N -l'.
 
 // A child is all that the child needs, in the form that system calls take.
 type child struct {
@@ -27,6 +28,7 @@ type child struct {
 	parent      int
 	reportFD    int // if not negative, errno is also written here
 
+	clone       cloneArgs
 	hasHandlers bool          // the child has inherited our signal handlers
 	signalMask  uint64        // the forking thread's
 	errno       syscall.Errno // why the child failed
@@ -81,8 +83,8 @@ func (c *child) fork() int {
 	all := ^uint64(0)
 	_, _ = rawCall(unix.SYS_RT_SIGPROCMASK, unix.SIG_SETMASK, uintptr(unsafe.Pointer(&all)), uintptr(unsafe.Pointer(&c.signalMask)), sigsetSize)
 	const flags = unix.CLONE_VM | unix.CLONE_VFORK
-	args := cloneArgs{flags: flags | unix.CLONE_CLEAR_SIGHAND, exitSignal: uint64(syscall.SIGCHLD)}
-	pid := vfork(c, unix.SYS_CLONE3, uintptr(unsafe.Pointer(&args)), unsafe.Sizeof(args))
+	c.clone.flags, c.clone.exitSignal = flags|unix.CLONE_CLEAR_SIGHAND, uint64(syscall.SIGCHLD)
+	pid := vfork(c, unix.SYS_CLONE3, uintptr(unsafe.Pointer(&c.clone)), unsafe.Sizeof(c.clone))
 	if pid < 0 { // an old kernel or seccomp denies clone3
 		c.hasHandlers = true
 		pid = vfork(c, unix.SYS_CLONE, flags|uintptr(syscall.SIGCHLD), 0)
@@ -109,6 +111,12 @@ func runChild(c *child) {
 	if c.path != nil {
 		c.errno = c.setUpAndExec()
 	}
+	c.exit()
+}
+
+//go:nosplit
+//go:norace
+func (c *child) exit() {
 	if c.reportFD >= 0 {
 		_, _ = rawCall(unix.SYS_WRITE, uintptr(c.reportFD), uintptr(unsafe.Pointer(&c.errno)), unsafe.Sizeof(c.errno), 0)
 	}
