@@ -2,6 +2,7 @@
 package shortage_test
 
 import (
+	"bufio"
 	"context"
 	"os"
 	"os/exec"
@@ -43,7 +44,8 @@ type result struct {
 	output string // both streams
 }
 
-// limited runs every under one of prlimit's options, with the given stdin.
+// limited runs every under one of prlimit's options, with the given stdin. It keeps
+// the file "gate" locked until every has warned of a shortage.
 func limited(t *testing.T, limit, stdin string, args ...string) result {
 	t.Helper()
 	probe := exec.Command("prlimit", limit, "true")
@@ -64,13 +66,27 @@ func limited(t *testing.T, limit, stdin string, args ...string) result {
 	check(t, os.Chmod(dir, 0o755))
 	check(t, os.Chmod(binary, 0o755))
 
+	gate, err := os.Create(filepath.Join(dir, "gate"))
+	check(t, err)
+	defer gate.Close()
+	check(t, gate.Chmod(0o644))
+	check(t, syscall.Flock(int(gate.Fd()), syscall.LOCK_EX))
+
 	ctx, cancel := context.WithTimeout(t.Context(), 2*testbed.Patience)
 	defer cancel()
 	cmd := exec.CommandContext(ctx, "prlimit", append([]string{limit, binary}, args...)...)
-	var output strings.Builder
 	cmd.Dir, cmd.Env, cmd.SysProcAttr = dir, testbed.Env(), alone()
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(stdin), &output, &output
+	pipe, err := cmd.StdoutPipe()
+	check(t, err)
+	cmd.Stdin, cmd.Stderr = strings.NewReader(stdin), cmd.Stdout
 	check(t, cmd.Start())
+	var output strings.Builder
+	for lines := bufio.NewScanner(pipe); lines.Scan(); {
+		output.WriteString(lines.Text() + "\n")
+		if strings.Contains(lines.Text(), "put off") {
+			gate.Close()
+		}
+	}
 	_ = cmd.Wait() // the status says it all
 	return result{cmd.ProcessState.ExitCode(), output.String()}
 }
@@ -101,23 +117,24 @@ func (r result) want(t *testing.T, n int, lacking string) {
 	}
 }
 
-// report needs no second process, which the limit might deny it.
-const report = "echo $EVERY_RUN; exec sleep 0.3"
+// echoAfterGate starts a line that waits for the gate, and then prints its
+// argument. It needs no second process, which the limit might deny it.
+const echoAfterGate = "exec flock --no-fork --shared gate echo "
 
 func TestNoRunIsLostForWantOfProcesses(t *testing.T) {
-	limited(t, "--nproc=40", "", "0", "--overlap", "100", "-c", "100", report).want(t, 100, "processes")
+	limited(t, "--nproc=40", "", "0", "--overlap", "100", "-c", "100", echoAfterGate+"$EVERY_RUN").want(t, 100, "processes")
 }
 
 func TestNoHookIsLostForWantOfProcesses(t *testing.T) {
-	limited(t, "--nproc=40", "", "0", "--overlap", "60", "-c", "60", "--on-success", report, "true").want(t, 60, "processes")
+	limited(t, "--nproc=40", "", "0", "--overlap", "60", "-c", "60", "--on-success", echoAfterGate+"$EVERY_RUN", "true").want(t, 60, "processes")
 }
 
 func TestNoJobIsLostForWantOfFiles(t *testing.T) {
-	for limit, jobs := range map[string]int{"--nofile=128:128": 100, "--nofile=32:32": 10} {
+	for limit, jobs := range map[string]int{"--nofile=128:128": 100, "--nofile=32:32": 100} {
 		t.Run(limit, func(t *testing.T) {
 			var file strings.Builder
 			for i := range jobs {
-				file.WriteString("@reboot sleep 0.3; echo " + strconv.Itoa(i+1) + "\n")
+				file.WriteString("@reboot " + echoAfterGate + strconv.Itoa(i+1) + "\n")
 			}
 			limited(t, limit, file.String(), "--file", "-").want(t, jobs, "files")
 		})
@@ -126,7 +143,7 @@ func TestNoJobIsLostForWantOfFiles(t *testing.T) {
 
 func TestADeadlineEndsTheWaitForFiles(t *testing.T) {
 	// Only a few of these fit, and they outlast the deadline of the rest.
-	file := strings.Repeat("every --after 0 --for 1s sleep 2\n", 20)
+	file := strings.Repeat("every --after 0 --for 3s sleep 4\n", 20)
 	r := limited(t, "--nofile=32:32", file, "--file", "-")
 	if r.status != 124 || strings.Count(r.output, "out of files") != 1 {
 		t.Errorf("status %d, after:\n%.2000s", r.status, r.output)
