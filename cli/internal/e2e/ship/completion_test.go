@@ -49,6 +49,16 @@ func TestCompletionOfHelpAndLinks(t *testing.T) {
 	})
 }
 
+func TestCompletionOfNestedCommands(t *testing.T) {
+	inShells(t, func(sh *shell) {
+		sh.wantAdded(
+			"every export sys|temd ", "every help export kub|ernetes ", "every export kubernetes --ima|ge ", "every export systemd --ima|",
+			"every export systemd --dir sh|ots/", "every export systemd --name a thursd|ay ", "every export systemd day at 2:30 probe |saw1 ",
+			"every status --js|on ", `every replay jo|bs\ file `,
+		)
+	})
+}
+
 func TestCompletionOfCalendars(t *testing.T) {
 	inShells(t, func(sh *shell) {
 		sh.wantAdded(
