@@ -23,6 +23,26 @@ const (
 // meanwhile, and then lets them go on.
 func Suspend(meanwhile func()) { proc.Suspend(meanwhile) }
 
+// A TerminalOwner uses our controlling terminal whenever no run has borrowed it,
+// as a full-screen view does. Its methods must not wait for the terminal to take
+// output, nor call this package.
+type TerminalOwner interface {
+	// Release is called before a loan. It must stop reading, and put back the modes
+	// that it found. prompting is true if the run tried to change the modes. It is
+	// false if the run only tried to read, or is a shell that wants the foreground.
+	Release(prompting bool)
+	// Reclaim is called after a loan, with the modes as Release left them.
+	Reclaim()
+}
+
+// SetTerminalOwner applies to every Runner. Call it before any run starts.
+func SetTerminalOwner(owner TerminalOwner) { proc.SetTerminalOwner(owner) }
+
+// RecallTerminal takes the terminal back from a run that is waiting for other input,
+// which the owner supplies. It leaves it with a run that has turned echo off. A
+// shell may take it again, so call this for as long as the wait lasts.
+func RecallTerminal() { proc.RecallTerminal() }
+
 var errTerminal = errors.New("the command needs the terminal, and is stopped until it can have it")
 
 // setTerminal gives a run or a hook the job's access to the terminal.

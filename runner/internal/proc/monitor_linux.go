@@ -63,7 +63,7 @@ func (m *ttyMonitor) open() {
 	tty.mu.Lock()
 	defer tty.mu.Unlock()
 	m.opened = true
-	if !hasTerminal() {
+	if !tty.exists() {
 		return
 	}
 	fd, err := unix.TimerfdCreate(unix.CLOCK_MONOTONIC, unix.TFD_NONBLOCK|unix.TFD_CLOEXEC)
@@ -102,7 +102,7 @@ func (m *ttyMonitor) watchAll() {
 func (p *Process) watch() {
 	for pause := foregroundPoll; !p.hasAskedOrEnded(); pause = min(2*pause, maxCheckInterval) {
 		forkMu.Lock() // a suspension's stop is no request
-		ignores, asking := hiddenRequest(p.pid)
+		ignores, asking := p.hiddenRequest()
 		forkMu.Unlock()
 		if asking {
 			p.suspended(syscall.SIGTTIN)
@@ -120,25 +120,19 @@ func (p *Process) hasAskedOrEnded() bool {
 	return p.loan.wanted || p.loan.over
 }
 
-// hiddenRequest reports whether the leader would go on if its group asked for
+// hiddenRequest reports whether p would go on if its group asked for
 // the terminal and, if so, whether a member has stopped.
-func hiddenRequest(leader int) (ignores, asking bool) {
+func (p *Process) hiddenRequest() (ignores, asking bool) {
 	const requests = 1<<(syscall.SIGTTIN-1) | 1<<(syscall.SIGTTOU-1)
-	s := readStat(leader)
+	s := readStat(p.pid)
 	ignores = s.diverted&requests != 0
 	if !ignores || s.state == 'T' {
 		return ignores, false
 	}
-	for pid := range members(leader) {
+	for pid := range members(p.group) {
 		if readStat(pid).state == 'T' {
 			return true, true
 		}
 	}
 	return true, false
-}
-
-// hasResumed reports whether the process is known not to be stopped.
-func hasResumed(pid int) bool {
-	state := readStat(pid).state
-	return state != 0 && state != 'T' && state != 't'
 }

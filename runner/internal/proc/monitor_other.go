@@ -9,6 +9,3 @@ type ttyMonitor struct{}
 
 func (*ttyMonitor) started(*Process) {}
 func (*ttyMonitor) ended()           {}
-
-// hasResumed reports whether the process is known not to be stopped.
-func hasResumed(int) bool { return false }

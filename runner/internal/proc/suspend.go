@@ -8,19 +8,24 @@ func Suspend(meanwhile func()) {
 	done := guardForks()
 	forkMu.Lock()
 	defer forkMu.Unlock()
+	done()
+	tty.mu.Lock()
+	defer tty.mu.Unlock()
+
+	if tty.holder != nil {
+		tty.holder.interruptLoan(true) // half a password must not reach the shell
+	}
+	tty.recalled = nil // the shell is about to take the terminal
+	tty.updateTTOU()
 	processes := children.all()
 	for _, p := range processes {
-		p.interruptLoan(false)
 		if p.terminal == Never {
 			p.pause(syscall.SIGSTOP) // a group alone in its session discards SIGTSTP
 		} else {
 			p.pause(syscall.SIGTSTP)
 		}
 	}
-	tty.mu.Lock() // taking the terminal back forks too, and we cannot stop in mid-fork
-	done()
 	meanwhile()
-	tty.mu.Unlock()
 	for _, p := range processes {
 		p.resumeLoan()
 		p.signal(syscall.SIGCONT)

@@ -1,7 +1,7 @@
 package proc
 
 import (
-	"sync"
+	"os"
 	"syscall"
 	"time"
 
@@ -20,55 +20,20 @@ const (
 	Never
 )
 
-// tty is our controlling terminal, which one process at a time may borrow.
-var tty struct {
-	mu     sync.Mutex
-	opened bool
-	fd     int // negative if there is no terminal
-	holder *Process
-	modes  *unix.Termios // ours, from before the loan
-}
-
 // loan is a process's claim on the terminal.
 type loan struct {
-	wanted  bool          // it has asked, and keeps the terminal to its end
-	over    bool          // it has ended
-	waiting bool          // a goroutine is waiting for our turn in the foreground
-	modes   *unix.Termios // its own, from before a suspension
+	wanted    bool          // it has asked, and keeps the terminal to its end
+	waiting   bool          // it is stopped until it can have it
+	prompting bool          // it asked with SIGTTOU
+	over      bool          // it has ended
+	timer     *time.Timer   // for checkLoan; nil until it is wanted
+	modes     *unix.Termios // its own, from before a suspension
+	witness   *witness      // may be nil
 }
 
-// foregroundPoll is how often a waiting claim looks again: a shell's fg sends
-// no signal to a job that is already running.
+// foregroundPoll is how often a loan is checked. No signal tells us that a shell's
+// fg has given us the terminal, or that it has hung up while lent.
 const foregroundPoll = 100 * time.Millisecond
-
-// hasTerminal needs tty.mu.
-func hasTerminal() bool {
-	if !tty.opened {
-		tty.opened = true
-		tty.fd, _ = unix.Open("/dev/tty", unix.O_RDWR|unix.O_CLOEXEC|unix.O_NONBLOCK, 0)
-	}
-	return tty.fd >= 0
-}
-
-// foreground returns the group that has the terminal, or 0. It needs tty.mu.
-func foreground() int {
-	group, _ := unix.IoctlGetInt(tty.fd, unix.TIOCGPGRP)
-	return group
-}
-
-// canLend reports whether the terminal is ours, and saves its modes if so. It
-// needs tty.mu.
-func canLend() bool {
-	if !hasTerminal() || tty.holder != nil {
-		return false
-	}
-	if group := foreground(); group == 0 || group != syscall.Getpgrp() {
-		return false
-	}
-	var err error
-	tty.modes, err = unix.IoctlGetTermios(tty.fd, getModes)
-	return err == nil
-}
 
 // noTTY stands for a terminal's descriptor when there is no terminal to lend.
 const noTTY = -1
@@ -77,122 +42,190 @@ const noTTY = -1
 // foreground, start gets the terminal's descriptor, and otherwise noTTY. It
 // needs forkMu.
 func (p *Process) startWithTerminal(start func(ttyFD int) error) error {
-	if p.terminal != FromStart {
+	if p.terminal != FromStart && !childInheritsTTOU {
 		return start(noTTY)
 	}
 	tty.mu.Lock()
 	defer tty.mu.Unlock()
-	if !canLend() {
-		return start(noTTY)
+	ttyFD := noTTY
+	if p.terminal == FromStart && tty.canLend() {
+		ttyFD = tty.fd
+		p.addWitness()
+		tty.beginLoan(p)
 	}
-	tty.holder, p.loan.wanted = p, true
-	err := start(tty.fd)
-	if err != nil {
-		takeBack(false)
+	if childInheritsTTOU {
+		tty.ttou.ignore(false)
+	}
+	err := start(ttyFD)
+	tty.updateTTOU()
+	switch {
+	case ttyFD == noTTY:
+	case err != nil:
+		tty.endLoan(false)
+		p.dismissWitness()
+	default:
+		p.want()
 	}
 	return err
+}
+
+// addWitness has p join the group of a witness, if it needs one. It needs forkMu
+// and tty.mu.
+func (p *Process) addWitness() {
+	if !tty.pace.note(time.Now()) {
+		return
+	}
+	p.loan.witness = startWitness()
+	if p.loan.witness != nil {
+		p.group = p.loan.witness.pid
+	}
+}
+
+// dismissWitness returns the signal that the witness got, or 0. It needs tty.mu.
+func (p *Process) dismissWitness() syscall.Signal {
+	w := p.loan.witness
+	if w == nil {
+		return 0
+	}
+	p.loan.witness = nil
+	return w.dismiss()
+}
+
+// want records that p is to have the terminal from now on. It needs tty.mu.
+func (p *Process) want() {
+	p.loan.wanted = true
+	p.trackDescendants()
+	if p.loan.timer == nil {
+		p.loan.timer = time.AfterFunc(foregroundPoll, p.checkLoan)
+	}
+}
+
+// checkLoan lends p the terminal if it is still waiting, or looks for a hangup.
+func (p *Process) checkLoan() {
+	tty.mu.Lock()
+	defer tty.mu.Unlock()
+	switch {
+	case p.loan.over:
+		return
+	case tty.holder == p:
+		tty.relayHangup()
+	case p.loan.waiting:
+		p.lend()
+	}
+	p.loan.timer.Reset(foregroundPoll)
 }
 
 // suspended deals with a process that sig has stopped.
 func (p *Process) suspended(sig syscall.Signal) {
 	if sig == syscall.SIGTTIN || sig == syscall.SIGTTOU {
-		if !p.claim() && p.denied != nil {
+		if !p.request(sig) && p.denied != nil {
 			p.denied()
 		}
-	} else if p.interruptLoan(true) {
+		return
+	}
+	tty.mu.Lock()
+	defer tty.mu.Unlock()
+	// The stop may be that of a suspension which is over by now.
+	if tty.holder == p && !hasResumed(p.pid) {
+		p.interruptLoan(false) // the key has discarded what was typed
 		// Ctrl-Z reached only the borrower: pass it to those it was meant for.
 		_ = syscall.Kill(0, syscall.SIGTSTP)
 	}
 }
 
-// claim lends p the terminal and continues it. If that has to wait, claim
+// request lends p the terminal and continues it. If that has to wait, request
 // returns false and it happens later.
-func (p *Process) claim() bool {
+func (p *Process) request(sig syscall.Signal) bool {
 	tty.mu.Lock()
 	defer tty.mu.Unlock()
 	if p.loan.over {
 		return true
 	}
-	p.loan.wanted = true
-	if p.lend() {
-		return true
-	}
-	if !p.loan.waiting {
-		p.loan.waiting = true
-		time.AfterFunc(foregroundPoll, p.claimAgain)
-	}
-	return false
-}
-
-func (p *Process) claimAgain() {
-	tty.mu.Lock()
-	defer tty.mu.Unlock()
-	p.loan.waiting = p.loan.wanted && !p.lend()
-	if p.loan.waiting {
-		time.AfterFunc(foregroundPoll, p.claimAgain)
-	}
+	p.loan.prompting = p.loan.prompting || sig == syscall.SIGTTOU
+	p.want()
+	return p.lend()
 }
 
 // lend needs tty.mu.
 func (p *Process) lend() bool {
-	if tty.holder == p && foreground() != p.pid {
+	if tty.holder == p && tty.foreground() != p.group {
 		tty.holder = nil // the shell took the terminal while we were stopped
+		tty.updateTTOU()
 	}
 	if tty.holder != p {
-		if !canLend() {
+		p.loan.waiting = !tty.canLend()
+		if p.loan.waiting {
 			return false
 		}
-		if p.loan.modes != nil {
-			_ = unix.IoctlSetTermios(tty.fd, setModes, p.loan.modes)
-		}
-		_ = unix.IoctlSetPointerInt(tty.fd, unix.TIOCSPGRP, p.pid)
-		tty.holder = p
+		tty.beginLoan(p)
+		tty.applyModes(p.loan.modes, false)
+		tty.setForeground(p.group)
 	}
 	p.signal(syscall.SIGCONT)
 	return true
 }
 
-// typedKey returns SIGINT or SIGQUIT if p holds the terminal and status is what
-// that key would cause, and otherwise 0.
+// interruptLoan takes the terminal from p, which is to have it again with the same
+// modes. It needs tty.mu.
+func (p *Process) interruptLoan(discardInput bool) {
+	p.loan.modes = tty.currentModes()
+	tty.endLoan(discardInput)
+}
+
+// RecallTerminal takes the terminal back from a process that is waiting for other
+// input, which the owner supplies. It leaves it with one that has turned echo off.
+// The process may ask again, and a shell may just take it, so call this for as
+// long as the wait lasts.
+func RecallTerminal() {
+	tty.mu.Lock()
+	defer tty.mu.Unlock()
+	if p := tty.holder; p != nil {
+		if modes := tty.currentModes(); modes == nil || modes.Lflag&unix.ECHO == 0 {
+			return
+		}
+		p.loan.wanted, tty.recalled = false, p
+	}
+	if tty.recalled == nil {
+		return
+	}
+	tty.setForeground(syscall.Getpgrp())
+	if tty.holder != nil {
+		tty.endLoan(false)
+	}
+}
+
+// resumeLoan gives p the terminal again after a suspension, if it is to have it.
+// It needs tty.mu.
+func (p *Process) resumeLoan() {
+	if p.loan.wanted {
+		p.lend()
+	}
+}
+
+// typedKey returns SIGINT or SIGQUIT if p held the terminal when that key was
+// typed, as far as its status or its witness shows. Otherwise it returns 0.
 func (p *Process) typedKey(status syscall.WaitStatus) syscall.Signal {
-	switch {
-	case !p.holdsTerminal():
+	tty.mu.Lock()
+	defer tty.mu.Unlock()
+	if tty.holder != p {
 		return 0
-	case status.ExitStatus() == 128+int(syscall.SIGINT):
-		return syscall.SIGINT
-	case status.Signal() == syscall.SIGINT, status.Signal() == syscall.SIGQUIT:
-		return status.Signal()
+	}
+	sig := status.Signal()
+	if status.ExitStatus() == 128+int(syscall.SIGINT) {
+		sig = syscall.SIGINT
+	}
+	if w := p.loan.witness; w != nil && !status.Signaled() && sig != syscall.SIGINT && time.Since(w.started) < briefRun {
+		p.loan.wanted = false
+		tty.endLoan(false)
+		sig = p.dismissWitness()
+	}
+	switch sig {
+	case syscall.SIGINT, syscall.SIGQUIT:
+		return sig
+	case syscall.SIGTSTP:
+		_ = syscall.Kill(0, sig)
 	}
 	return 0
-}
-
-func (p *Process) holdsTerminal() bool {
-	tty.mu.Lock()
-	defer tty.mu.Unlock()
-	return tty.holder == p
-}
-
-// interruptLoan takes the terminal back for a suspension, and reports whether
-// p held it. ifStopped is for news of a stop, which may be older than the end of
-// the suspension that caused it.
-func (p *Process) interruptLoan(ifStopped bool) bool {
-	tty.mu.Lock()
-	defer tty.mu.Unlock()
-	if tty.holder != p || ifStopped && hasResumed(p.pid) {
-		return false
-	}
-	p.loan.modes, _ = unix.IoctlGetTermios(tty.fd, getModes)
-	takeBack(false)
-	return true
-}
-
-func (p *Process) resumeLoan() {
-	tty.mu.Lock()
-	wanted := p.loan.wanted
-	tty.mu.Unlock()
-	if wanted {
-		p.claim()
-	}
 }
 
 // endLoan takes the terminal back for good. If p was cut short, what was typed
@@ -201,34 +234,25 @@ func (p *Process) endLoan(cutShort bool) {
 	tty.mu.Lock()
 	defer tty.mu.Unlock()
 	p.loan.wanted, p.loan.over = false, true
-	if tty.holder == p {
-		takeBack(cutShort)
+	if p.loan.timer != nil {
+		p.loan.timer.Stop()
 	}
+	switch {
+	case tty.holder == p:
+		tty.endLoan(cutShort)
+	case tty.recalled == p, tty.owner != nil && tty.exists() && tty.foreground() == p.group:
+		// A process that ignores SIGTTOU can take the terminal without asking.
+		tty.takeFrom(p)
+	}
+	if tty.recalled == p {
+		tty.recalled = nil
+		tty.updateTTOU()
+	}
+	p.dismissWitness()
 }
 
-// takeBack makes ours the foreground group again and restores its modes, unless
-// somebody else has the terminal by now. It needs tty.mu.
-func takeBack(discardInput bool) {
-	borrower := tty.holder.pid
-	tty.holder = nil
-	ours := syscall.Getpgrp()
-	if group := foreground(); group != borrower && group != ours && group != 0 && groupAlive(group) {
-		return
-	}
-	// From the background this takes SIGTTOU blocked, which Go offers portably
-	// in one place: between fork and exec. The exec then fails, as intended.
-	pid, err := syscall.ForkExec("", []string{""}, &syscall.ProcAttr{
-		Sys: &syscall.SysProcAttr{Foreground: true, Pgid: ours, Ctty: tty.fd},
-	})
-	if err == nil { // a key ended it first
-		_, _ = syscall.Wait4(pid, nil, 0, nil)
-	}
-	if foreground() != ours {
-		return
-	}
-	if discardInput {
-		_ = unix.IoctlSetTermios(tty.fd, setModesAndFlush, tty.modes)
-	} else {
-		_ = unix.IoctlSetTermios(tty.fd, setModes, tty.modes)
-	}
+// hasResumed reports whether a child is known not to be stopped.
+func hasResumed(pid int) bool {
+	info, err := readProcess(pid)
+	return err == nil && info.parent == os.Getpid() && !info.stopped
 }
