@@ -1,10 +1,12 @@
 package output
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"os"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -22,13 +24,19 @@ const shortestCountdown = 4900 * time.Millisecond
 //
 // We do not see what a command writes, so the line may hold unfinished output.
 // The countdown is therefore inserted and deleted, with the cursor left where
-// it was, and nothing is ever overwritten.
+// it was, and nothing is ever overwritten. At the right margin even that would
+// push a character off the screen, so there it is not shown.
 type countdown struct {
-	mu      sync.Mutex // guards the rest
-	console *Console
-	next    time.Time // zero if there is nothing to count down to
-	width   int       // how many cells are on the screen
-	timer   *time.Timer
+	waiters atomic.Int32 // how many are waiting for mu
+
+	mu       sync.Mutex // guards the rest
+	console  *Console
+	next     time.Time // zero if there is nothing to count down to
+	width    int       // how many cells are on the screen
+	timer    *time.Timer
+	located  bool // atMargin is up to date
+	atMargin bool
+	noReport bool // the terminal does not say where its cursor is
 }
 
 // CountDown shows the time left until next, if the wait is long and somebody is
@@ -39,16 +47,21 @@ func (c *Console) CountDown(next time.Time) {
 		next = time.Time{}
 	}
 	d := &c.countdown
-	d.mu.Lock()
+	d.lock()
 	defer d.mu.Unlock()
 	d.console, d.next = c, next
-	d.refresh()
+	if next.IsZero() || d.width > 0 {
+		d.refresh()
+		return
+	}
+	d.located = false
+	d.wakeIn(0) // the caller need not wait for the terminal's answer
 }
 
 // Aside calls f with the countdown off the screen.
 func (c *Console) Aside(f func()) {
 	d := &c.countdown
-	d.mu.Lock()
+	d.lock()
 	if d.next.IsZero() {
 		d.mu.Unlock() // f may block on a pipe, and must not hold others up
 		f()
@@ -57,13 +70,45 @@ func (c *Console) Aside(f func()) {
 	defer d.mu.Unlock()
 	d.show("")
 	f()
+	d.located, d.atMargin = true, false // our words, and a shell's, end their line
 	d.refresh()
+}
+
+func (d *countdown) lock() {
+	d.waiters.Add(1)
+	d.mu.Lock()
+	d.waiters.Add(-1)
 }
 
 func (d *countdown) tick() {
 	d.mu.Lock()
 	defer d.mu.Unlock()
+	if !d.located && !d.next.IsZero() {
+		d.locate()
+	}
 	d.refresh()
+}
+
+// locate finds out whether the cursor is at the right margin. If that cannot be
+// known, it is taken not to be. It needs mu.
+func (d *countdown) locate() {
+	d.located, d.atMargin = true, false
+	if d.noReport {
+		return
+	}
+	column, err := cursorColumn(func() bool { return d.waiters.Load() > 0 })
+	cols, _ := d.console.Size()
+	d.atMargin = cols > 0 && column >= cols
+	d.noReport = errors.Is(err, errNoAnswer)
+}
+
+// wakeIn needs mu.
+func (d *countdown) wakeIn(delay time.Duration) {
+	if d.timer == nil {
+		d.timer = time.AfterFunc(delay, d.tick)
+	} else {
+		d.timer.Reset(delay)
+	}
 }
 
 // refresh draws the countdown and sets the time for the next change. It needs mu.
@@ -72,7 +117,7 @@ func (d *countdown) refresh() {
 		d.timer.Stop()
 	}
 	left := time.Until(d.next)
-	if left <= 0 {
+	if left <= 0 || d.atMargin {
 		d.show("")
 		return
 	}
@@ -82,7 +127,7 @@ func (d *countdown) refresh() {
 	}
 	shown := (left + step - 1).Truncate(step)
 	d.show(" next run in " + when.Roughly(shown) + " ")
-	d.timer = time.AfterFunc(left-shown+step, d.tick)
+	d.wakeIn(left - shown + step)
 }
 
 // show replaces what is on the screen. It needs mu.
@@ -99,7 +144,8 @@ func (d *countdown) show(text string) {
 	if d.width > 0 {
 		update = fmt.Sprintf("\x1b[%dP", d.width) // delete
 	}
-	if d.width = len(text); text != "" {
+	d.width = len(text)
+	if text != "" {
 		// Insert; save the cursor and stop wrapping; write; undo both.
 		update += fmt.Sprintf("\x1b[%d@\x1b7\x1b[?7l%s\x1b[?7h\x1b8", d.width, d.console.paint(terminal, text, color.Faint))
 	}

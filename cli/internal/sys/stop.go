@@ -11,16 +11,19 @@ import (
 // The kernel discards a pending SIGTSTP when SIGCONT arrives. We catch SIGTSTP and
 // stop later, so we have to follow that rule ourselves.
 
-// signalDelay is how long a signal may take to get from the kernel to a channel.
-// Two that are closer than this may be seen in either order.
-const signalDelay = 10 * time.Millisecond
+const (
+	// signalDelay is how long a signal usually takes, at most, to reach a channel.
+	signalDelay = 10 * time.Millisecond
+	// reorderWindow is how far a SIGCONT may get ahead of the SIGTSTP that was sent
+	// before it. Different threads may take the two.
+	reorderWindow = 100 * time.Millisecond
+)
 
 // A stopTracker says whether the latest SIGTSTP still stands.
 type stopTracker struct {
 	mu        sync.Mutex
-	cancelled bool
-	stopping  bool      // the next SIGCONT ends a stop of our own
-	strayCont time.Time // when any other SIGCONT last came
+	requested bool
+	earlyCont time.Time // when a SIGCONT came that had no request to end
 }
 
 var stops stopTracker
@@ -29,23 +32,22 @@ var stops stopTracker
 func (t *stopTracker) note(sig os.Signal, now time.Time) bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if sig == syscall.SIGTSTP {
-		t.cancelled = now.Sub(t.strayCont) < signalDelay
-		return !t.cancelled
+	switch {
+	case sig == syscall.SIGTSTP:
+		t.requested = now.Sub(t.earlyCont) >= reorderWindow
+		t.earlyCont = time.Time{}
+	case t.requested:
+		t.requested = false
+	default:
+		t.earlyCont = now
 	}
-	if !t.stopping {
-		t.strayCont = now
-	}
-	t.cancelled, t.stopping = true, false
-	return false
+	return t.requested
 }
 
-// commit reports whether we should stop now.
-func (t *stopTracker) commit() bool {
+func (t *stopTracker) stands() bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.stopping = !t.cancelled
-	return t.stopping
+	return t.requested
 }
 
 // NotifyStop relays SIGTSTP for the rest of the process's life, and reports
@@ -80,5 +82,5 @@ func stopStands() bool {
 	signal.Notify(flush, syscall.SIGCONT)
 	signal.Stop(flush)
 	time.Sleep(time.Millisecond) // lets the goroutine of NotifyStop run
-	return stops.commit()
+	return stops.stands()
 }

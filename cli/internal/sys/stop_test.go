@@ -8,17 +8,15 @@ import (
 )
 
 func TestWhichStopsStand(t *testing.T) {
-	// "stop" is our own attempt to stop, and "wait" lets time pass.
 	for events, want := range map[string]bool{
-		"TSTP":                     true,
-		"TSTP CONT":                false,
-		"CONT TSTP":                false, // they may have been sent in the other order
-		"CONT wait TSTP":           true,
-		"TSTP CONT wait TSTP":      true,
-		"TSTP stop CONT":           false,
-		"TSTP TSTP stop CONT":      false,
-		"TSTP stop CONT TSTP":      true,
-		"TSTP stop CONT CONT TSTP": false,
+		"TSTP":                true,
+		"TSTP CONT":           false,
+		"TSTP TSTP CONT":      false,
+		"TSTP CONT TSTP":      true,
+		"CONT TSTP":           false, // they may have been sent in the other order
+		"CONT TSTP TSTP":      true,
+		"CONT wait TSTP":      true,
+		"TSTP CONT CONT TSTP": false,
 	} {
 		var tracker stopTracker
 		now := time.Now()
@@ -28,13 +26,11 @@ func TestWhichStopsStand(t *testing.T) {
 				tracker.note(syscall.SIGTSTP, now)
 			case "CONT":
 				tracker.note(syscall.SIGCONT, now)
-			case "stop":
-				tracker.commit()
 			case "wait":
 				now = now.Add(time.Second)
 			}
 		}
-		if got := tracker.commit(); got != want {
+		if got := tracker.stands(); got != want {
 			t.Errorf("after %s: stop is %t, want %t", events, got, want)
 		}
 	}

@@ -18,10 +18,7 @@ func Show(opts Options, feed func(context.Context, *View) error) (syscall.Signal
 	endings, stops := make(chan os.Signal, 1), make(chan os.Signal, 1)
 	sys.NotifyEnding(endings)
 	defer signal.Stop(endings)
-	if !sys.Ignored(syscall.SIGTSTP) {
-		signal.Notify(stops, syscall.SIGTSTP)
-		defer signal.Stop(stops)
-	}
+	sys.NotifyStop(stops)
 	if value := HideNoColor(); value != "" {
 		defer os.Setenv("NO_COLOR", value)
 	}
@@ -52,9 +49,6 @@ func Show(opts Options, feed func(context.Context, *View) error) (syscall.Signal
 		case <-stops:
 			v.Suspend()
 			sys.StopSelf()
-			if len(stops) > 0 {
-				<-stops // a second Ctrl-Z, from before we stopped
-			}
 			v.Resume()
 		}
 	}

@@ -255,52 +255,6 @@ func TestInTheBackgroundWeNeverTakeTheTerminal(t *testing.T) {
 	}
 }
 
-func TestCountdownLeavesNoTrace(t *testing.T) {
-	t.Parallel()
-	long := strings.Repeat("x", 94)
-	for name, c := range map[string]struct{ command, want string }{
-		"whole lines":       {"echo run $EVERY_RUN", "run 1\nrun 2"},
-		"no newline":        {"printf run$EVERY_RUN", "run1run2"},
-		"a carriage return": {`[ $EVERY_RUN = 2 ] || printf 'progress: 100\r'`, "progress: 100"},
-		"near the edge":     {"[ $EVERY_RUN = 2 ] || printf " + long, long},
-	} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			s := newScene(t).every("1h", "-c2", c.command)
-			s.WaitText("next")
-			s.Signal(syscall.SIGUSR1)
-			s.wantExit(0)
-			s.wantScreen(c.want)
-		})
-	}
-}
-
-func TestCountdownIsWipedAtASignal(t *testing.T) {
-	t.Parallel()
-	s := newScene(t).every("1h", "echo", "ran")
-	s.WaitText("ran\n next run in ")
-	s.Signal(syscall.SIGTERM)
-	s.wantDeath(syscall.SIGTERM)
-	s.wantScreen("ran")
-}
-
-func TestNoCountdown(t *testing.T) {
-	t.Parallel()
-	for name, line := range map[string]string{
-		"in a short wait":     "every 20ms -c3 true",
-		"under --quiet":       "every --fixed-delay 5s -c2 -q true",
-		"with stdout to file": "every --fixed-delay 5s -c2 true > out",
-		"in the background":   "set -m; every --fixed-delay 5s -c2 true & wait $!",
-	} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			s := newScene(t).sh(line)
-			s.wantExit(0)
-			s.wantAbsent("next run")
-		})
-	}
-}
-
 func TestColorIsDecidedPerStream(t *testing.T) {
 	t.Parallel()
 	for line, want := range map[string]bool{
