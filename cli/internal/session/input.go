@@ -20,6 +20,7 @@ import (
 type input struct {
 	inherited *os.File
 	replayed  []byte
+	terminal  bool // runs are to read the terminal that the view reads too
 	// unread is set while stdin might hold something that no run will see, and
 	// nobody has been told.
 	unread atomic.Bool
@@ -40,9 +41,7 @@ func (s *session) openInput(singleRun, inView bool, deadline time.Time) (err err
 		}
 		s.input.replayed, err = interruptibly(s, func() ([]byte, error) { return readReplayBy(deadline, o.MaxOutput()) })
 	case inView && output.IsTerminal(os.Stdin):
-		if o.Stdin == "inherit" {
-			err = problem.WithHint(errors.New("--stdin inherit cannot be used with the view"), "the view reads the terminal for its keys")
-		}
+		s.input.terminal = o.Stdin == "inherit"
 	case o.Stdin == "inherit", singleRun:
 		s.input.inherited = os.Stdin
 	default:

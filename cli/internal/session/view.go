@@ -21,7 +21,7 @@ import (
 // A Screen is how a job is to be shown in the view.
 type Screen struct {
 	view.Options
-	// RerunOnResize and HoldOnFailure are habits of watch(1).
+	// RerunOnResize and HoldOnFailure are what watch(1) does.
 	RerunOnResize, HoldOnFailure bool
 }
 
@@ -45,12 +45,15 @@ func NewScreen(console *output.Console, o *job.Options, d *job.Definition) *Scre
 
 // addInView opens the view and starts the member's job in it.
 func (s *session) addInView(m *member, d *job.Definition, o *Screen) error {
-	m.job.Terminal = runner.TerminalNever
-	m.job.PTY = d.PTY || !d.Settings.Has("no-pty")
+	m.job.PTY = d.PTY || !d.Settings.Has("no-pty") && !mistakesPTY(d.Command.Words)
+	terminal := new(sharedTerminal)
+	if s.input.terminal {
+		m.job.Stdin = terminal.openStdin()
+	}
 	runtime.GOMAXPROCS(1) // waking other threads for each piece of output adds half to the cost of a run
 	hideNoColor(s.console, m.job, o.Color)
 
-	shown := &viewer{Printer: m.printer, console: s.console, format: &d.Format, hold: o.HoldOnFailure}
+	shown := &viewer{Printer: m.printer, terminal: terminal, console: s.console, format: &d.Format, hold: o.HoldOnFailure}
 	m.Observer = shown
 	if err := s.record(m, d); err != nil {
 		return err
@@ -74,8 +77,10 @@ func (s *session) addInView(m *member, d *job.Definition, o *Screen) error {
 				control((*runner.Handle).RunNow)
 			}
 		},
-		Quit:   func() { s.do(func() { s.quit(exit.Status{Code: quitStatus}) }) },
-		Signal: view.SignalGroup,
+		Quit:      func() { s.do(func() { s.quit(exit.Status{Code: quitStatus}) }) },
+		Signal:    view.SignalGroup,
+		MayPrompt: terminal.isRunning,
+		Divert:    terminal.divert,
 		Failed: func(err error) {
 			s.do(func() {
 				s.quit(exit.Status{Code: runner.StatusError})
@@ -87,6 +92,7 @@ func (s *session) addInView(m *member, d *job.Definition, o *Screen) error {
 		return err
 	}
 	shown.View = v
+	terminal.start(v)
 	s.console.Divert(v.Notice)
 	s.screen = shown
 	if err := s.add(m); err != nil {
@@ -111,21 +117,22 @@ func hideNoColor(console *output.Console, j *runner.Job, colored bool) {
 type viewer struct {
 	*output.Printer
 	*view.View
-	console *output.Console
-	format  *output.Format
-	hold    bool
-	body    io.Writer // of the run in progress
+	terminal *sharedTerminal
+	console  *output.Console
+	format   *output.Format
+	hold     bool
+	body     io.Writer // of the run in progress
 }
 
 func (v *viewer) Waiting(next time.Time) { v.View.Waiting(next) }
 
 func (v *viewer) Starting(run runner.Run) (runner.Output, error) {
-	v.body = v.Begin(run.Number, run.Started)
 	cols, rows := v.Size()
+	v.body = v.terminal.beginRun(v.Begin(run.Number, run.Started), cols, rows)
 	return runner.Output{
 		Stdout: v.format.Stamp(v.body), Stderr: v.format.Stamp(v.body), Merge: true,
 		Background: v.format.Stamp(v.body),
-		Hooks: noticeWriter{v.console}, Cols: cols, Rows: rows, Env: SizeSettings(cols, rows),
+		Hooks:      noticeWriter{v.console}, Cols: cols, Rows: rows, Env: SizeSettings(cols, rows),
 	}, nil
 }
 
@@ -135,6 +142,7 @@ func SizeSettings(cols, rows int) []string {
 }
 
 func (v *viewer) Finished(r runner.Result) error {
+	v.terminal.endRun()
 	if r.Err != nil {
 		_, _ = fmt.Fprintf(v.body, "every: %v\n", r.Err)
 	}

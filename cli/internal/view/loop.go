@@ -144,7 +144,9 @@ func (v *View) attach() (err error) {
 		Lost: func(err error) {
 			time.AfterFunc(hangupGrace, func() { v.fail(fmt.Errorf("the terminal has gone: %w", err)) })
 		},
-		Crashed: func(err error) { go v.crash(err) },
+		Crashed:   func(err error) { go v.crash(err) },
+		MayPrompt: v.controls.MayPrompt,
+		Divert:    v.controls.Divert,
 	})
 	if err == nil {
 		v.model.resize(v.screenSize())

@@ -79,8 +79,11 @@ type Controls struct {
 	SetInterval func(time.Duration) (schedule string) // returns the header's new text
 	Resized     func()
 	Quit        func()
-	Signal      func(syscall.Signal) // Ctrl-C, Ctrl-\ or Ctrl-Z was typed
+	Signal      func(syscall.Signal) // Ctrl-C, Ctrl-\ or Ctrl-Z came as a key, not as a signal
 	Failed      func(error)          // the view panicked or lost its terminal, and has closed
+
+	MayPrompt func() bool             // reports whether a run is in progress that may ask for the keys
+	Divert    func(typed []byte) bool // is offered all input first, and reports whether it took it for a run
 }
 
 // A Result is how a run ended.

@@ -14,6 +14,7 @@ import (
 	"github.com/every/every/cli/internal/exit"
 	"github.com/every/every/cli/internal/flags"
 	"github.com/every/every/cli/internal/job"
+	"github.com/every/every/cli/internal/output"
 	"github.com/every/every/cli/internal/problem"
 	"github.com/every/every/cli/internal/session"
 	"github.com/every/every/cli/internal/when"
@@ -151,7 +152,8 @@ func run(call *command.Call, w *options) (exit.Status, error) {
 	}
 	// In the view, each run gets the size of the screen in place of this one.
 	cols, rows := console.Size()
-	size := session.SizeSettings(cmp.Or(cols, dimension("COLUMNS", 80)), cmp.Or(rows, dimension("LINES", 24)))
+	fixedCols, fixedRows := dimension("COLUMNS"), dimension("LINES")
+	size := session.SizeSettings(cmp.Or(fixedCols, cols, 80), cmp.Or(fixedRows, rows, 24))
 	now := time.Now()
 	d, err := o.Define(job.Context{Now: now, Env: size, CompareAll: true})
 	if err != nil {
@@ -163,6 +165,7 @@ func run(call *command.Call, w *options) (exit.Status, error) {
 		screen.OutputColor, screen.NoTitle, screen.NoWrap = !w.noColor, w.noTitle, w.noWrap
 		screen.Follow, screen.Beep, screen.ShotsDir = w.follow, w.beep, w.shotsDir
 		screen.RerunOnResize, screen.HoldOnFailure = !w.noRerun, true
+		screen.Cols, screen.Rows, screen.PassBell = fixedCols, fixedRows, true
 	}
 	return session.Run(console, o, d, now, screen), nil
 }
@@ -173,8 +176,11 @@ func (w *options) jobOptions(words []string) (*job.Options, error) {
 	if w.precise {
 		schedule.Name = "fixed-rate"
 	}
-	settings := append(w.settings, schedule,
-		flags.Setting{Name: "watch"}, flags.Setting{Name: "no-pty"}, flags.Setting{Name: "stdin", Value: "none"})
+	stdin := flags.Setting{Name: "stdin", Value: "none"}
+	if output.IsTerminal(os.Stdin) {
+		stdin.Value = "inherit"
+	}
+	settings := append(w.settings, schedule, stdin, flags.Setting{Name: "watch"}, flags.Setting{Name: "no-pty"})
 	if !w.exec {
 		settings = append(settings, flags.Setting{Name: "shell", Value: "/bin/sh"})
 	} else if len(words) == 1 {
@@ -183,10 +189,11 @@ func (w *options) jobOptions(words []string) (*job.Options, error) {
 	return job.Parse(settings, words)
 }
 
-// dimension returns the size that a variable gives, or else usual.
-func dimension(name string, usual int) int {
-	if n, err := strconv.Atoi(os.Getenv(name)); err == nil && n > 0 {
-		return n
+// dimension returns the size that a variable gives, or 0 if no terminal could have it.
+func dimension(name string) int {
+	n, err := strconv.ParseUint(strings.TrimSpace(os.Getenv(name)), 10, 16)
+	if err != nil {
+		return 0
 	}
-	return usual
+	return int(n)
 }

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/gdamore/tcell/v2"
+	"github.com/gdamore/tcell/v2/terminfo"
 
 	"github.com/every/every/cli/internal/view/internal/cells"
 )
@@ -39,23 +40,34 @@ type Handlers struct {
 	Ready   func()            // Spare, which returned nil, now has a frame to give
 	Lost    func(error)       // the terminal can no longer be read or written
 	Crashed func(error)       // drawing panicked
+
+	// These two may be nil.
+	MayPrompt func() bool             // reports whether a run is in progress
+	Divert    func(typed []byte) bool // is offered all input first, and reports whether it took it
 }
 
-// A Display holds the terminal in raw mode, on the alternate screen, until it is closed.
+// A Display holds the terminal's keys and its alternate screen until it is closed.
 type Display struct {
 	HasKeys  bool
 	HasColor bool
 	HasUTF8  bool // whether the locale says so
 
 	tty         *tty
-	screen      tcell.Screen
-	shown       cells.Grid
-	hasMouse    bool
 	spare, full chan *Frame
+	painted     chan struct{} // closed once the first frame is on the terminal
+	sharing     sharing
 	closing     chan string // the text to leave behind
 	closed      chan struct{}
 	once        sync.Once
 	wanted      atomic.Bool // somebody is waiting for the spare frame
+
+	// The rest belongs to the goroutine that writes.
+	screen     tcell.Screen
+	info       *terminfo.Terminfo
+	shown      cells.Grid
+	wantsMouse bool
+	hasMouse   bool
+	applied    sharedState
 }
 
 // Open takes over the terminal on stdout.
@@ -65,7 +77,7 @@ func Open(on Handlers) (*Display, error) {
 		return nil, err
 	}
 	forceUTF8()
-	t, err := openTTY(on.Lost)
+	t, err := openTTY(on)
 	if err != nil {
 		return nil, err
 	}
@@ -75,9 +87,10 @@ func Open(on Handlers) (*Display, error) {
 		return nil, err
 	}
 	d := &Display{
-		HasKeys: t.keyboard != nil, tty: t, screen: screen,
+		HasKeys: t.keyboard != nil, tty: t, screen: screen, info: info,
 		spare: make(chan *Frame, 1), full: make(chan *Frame, 1),
-		closing: make(chan string, 1), closed: make(chan struct{}),
+		closing: make(chan string, 1), closed: make(chan struct{}), painted: make(chan struct{}),
+		sharing: sharing{changed: make(chan struct{}, 1)},
 	}
 	go d.run(on)
 	return d, nil
@@ -111,7 +124,7 @@ func (d *Display) Close(finalText string) {
 
 // Print writes text to the terminal on stdout, unless that is stuck.
 func Print(text string) {
-	t, done := &tty{fail: func(error) {}}, make(chan struct{})
+	t, done := &tty{on: Handlers{Lost: func(error) {}}}, make(chan struct{})
 	go func() {
 		defer close(done)
 		_, _ = io.WriteString(t, text) // there is nowhere to report a failure
@@ -139,7 +152,7 @@ func (d *Display) run(on Handlers) {
 		return
 	}
 	go d.listen(on)
-	_, _ = io.WriteString(d.tty, enableAlternateScroll) // the tty reports a failure
+	d.write(enableAlternateScroll)
 	finalText := d.serve(on)
 	_, _ = io.WriteString(d.tty, restoreAlternateScroll)
 	d.screen.Fini()
@@ -154,18 +167,25 @@ func (d *Display) serve(on Handlers) (finalText string) {
 	}()
 	d.HasColor = d.screen.Colors() > 0
 	d.HasUTF8 = strings.HasPrefix(strings.ToLower(d.screen.CharacterSet()), "utf")
-	frame := new(Frame)
-	for {
+	offer := func(frame *Frame) {
 		d.spare <- frame
 		if d.wanted.Load() {
 			on.Ready()
 		}
+	}
+	offer(new(Frame))
+	markPainted := sync.OnceFunc(func() { close(d.painted) })
+	for {
 		select {
-		case frame = <-d.full:
+		case frame := <-d.full:
 			d.paint(frame)
+			markPainted()
+			offer(frame)
+		case <-d.sharing.changed:
+			d.applySharing()
 		case finalText = <-d.closing:
 			select {
-			case frame = <-d.full: // it may ring the bell
+			case frame := <-d.full: // it may ring the bell
 				d.paint(frame)
 			default:
 			}
@@ -191,9 +211,12 @@ func (d *Display) paint(frame *Frame) {
 		d.tty.size = tcell.WindowSize{Width: frame.Cols, Height: frame.Rows}
 		d.shown.Reset(frame.Cols, frame.Rows)
 		d.screen.Clear()
-		d.screen.Sync()
+		d.applied.line = noLine // applySharing draws it again
+		d.draw(d.screen.Sync, d.parkCursor())
+		d.applySharing()
 	}
-	d.setMouse(frame.Mouse && d.HasKeys)
+	d.wantsMouse = frame.Mouse && d.HasKeys
+	d.updateMouse()
 	changed := false
 	for i, cell := range frame.Cells {
 		if cell == d.shown.Cells[i] {
@@ -207,14 +230,17 @@ func (d *Display) paint(frame *Frame) {
 	}
 	d.shown, frame.Grid = frame.Grid, d.shown
 	if changed {
-		d.screen.Show()
+		d.draw(d.screen.Show, restoreCursor)
 	}
 	if frame.Beep {
 		_ = d.screen.Beep() // the tty reports a failure
 	}
 }
 
-func (d *Display) setMouse(take bool) {
+// updateMouse lets go of the mouse while a run has the keys, or a click would be
+// part of its input.
+func (d *Display) updateMouse() {
+	take := d.wantsMouse && !d.applied.lent && d.applied.line == noLine
 	if take == d.hasMouse {
 		return
 	}

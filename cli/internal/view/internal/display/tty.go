@@ -2,10 +2,8 @@ package display
 
 import (
 	"bytes"
-	"errors"
-	"io"
 	"os"
-	"sync"
+	"slices"
 	"sync/atomic"
 
 	"github.com/gdamore/tcell/v2"
@@ -35,100 +33,57 @@ func InBackground() bool {
 	return err == nil && group > 0 && group != ours
 }
 
-// openKeyboard returns the input side of the terminal on stdout, or nil if we
-// may not read it.
-func openKeyboard() *os.File {
-	if _, err := unix.IoctlGetInt(unix.Stdout, unix.TIOCGPGRP); err == nil {
-		if fd, err := unix.Open("/dev/tty", unix.O_RDONLY|unix.O_NONBLOCK|unix.O_CLOEXEC, 0); err == nil {
-			return os.NewFile(uintptr(fd), "/dev/tty")
-		}
-	}
-	// su -c and the like leave us the terminal, but not as the controlling one.
-	var in, out unix.Stat_t
-	if unix.Fstat(unix.Stdin, &in) == nil && unix.Fstat(unix.Stdout, &out) == nil && in.Rdev == out.Rdev && term.IsTerminal(unix.Stdin) {
-		if fd, err := unix.FcntlInt(uintptr(unix.Stdin), unix.F_DUPFD_CLOEXEC, 0); err == nil {
-			return os.NewFile(uintptr(fd), "stdin")
-		}
-	}
-	return nil
-}
-
 // A tty is the terminal as tcell sees it.
 type tty struct {
-	keyboard *os.File // nil if keys cannot be read
-	keys     int      // its descriptor
-	drained  *os.File // readable once drain is closed
-	drain    *os.File
-	restore  func()      // puts the modes back, the first time it is called
-	fail     func(error) // is called when a write fails
-	size     tcell.WindowSize
-	written  atomic.Int64
+	*keyboard
+	on      Handlers
+	size    tcell.WindowSize
+	written atomic.Int64
+	// before and after go round each write, in one piece with it.
+	before, after string
 }
 
-func openTTY(fail func(error)) (*tty, error) {
-	t := &tty{restore: func() {}, fail: fail}
+func openTTY(on Handlers) (*tty, error) {
+	k, err := openKeyboard()
+	if err != nil {
+		return nil, err
+	}
+	t := &tty{keyboard: k, on: on}
 	t.size.Width, t.size.Height = Size()
-	var err error
-	t.drained, t.drain, err = os.Pipe()
-	if err != nil {
-		return nil, err
-	}
-	t.keyboard = openKeyboard()
-	if t.keyboard == nil {
-		return t, nil
-	}
-	t.keys = int(t.keyboard.Fd())
-	saved, err := term.MakeRaw(t.keys)
-	if err != nil {
-		t.Close()
-		return nil, err
-	}
-	t.restore = sync.OnceFunc(func() {
-		if !InBackground() {
-			_ = term.Restore(t.keys, saved) // fails only if the terminal has gone
-		}
-	})
 	return t, nil
 }
 
-// Read waits with select, as macOS can neither poll nor kqueue /dev/tty.
+// Read returns the next keys that are not for a run.
 func (t *tty) Read(p []byte) (int, error) {
-	drained := int(t.drained.Fd())
 	for {
-		var ready unix.FdSet
-		ready.Set(drained)
-		if t.keyboard != nil {
-			ready.Set(t.keys)
-		}
-		n := 0
-		_, err := unix.Select(max(drained, t.keys)+1, &ready, nil, nil, nil)
-		if err == nil && !ready.IsSet(drained) {
-			n, err = unix.Read(t.keys, p)
-		}
-		switch {
-		case errors.Is(err, unix.EINTR) || errors.Is(err, unix.EAGAIN):
-		case err != nil:
+		n, err := t.read(p, t.on.MayPrompt)
+		if err != nil {
 			return 0, err
-		case n == 0:
-			return 0, io.EOF
-		default:
+		}
+		if t.on.Divert != nil && t.on.Divert(p[:n]) {
+			n = len(slices.DeleteFunc(p[:n], func(key byte) bool { return !isSignalKey(key) }))
+		}
+		if n > 0 {
 			return n, nil
 		}
 	}
 }
 
+// isSignalKey reports whether key is Ctrl-C, Ctrl-Z or Ctrl-\.
+func isSignalKey(key byte) bool { return key == 0x03 || key == 0x1a || key == 0x1c }
+
 // Write sends p in pieces, so that a slow terminal can be told from a stuck one.
 func (t *tty) Write(p []byte) (int, error) {
 	const piece = 4096
-	rest := p
+	after := t.after
 	if i := bytes.LastIndex(p, []byte(linkStart)); i >= 0 && !bytes.HasPrefix(p[i:], []byte(linkEnd)) {
-		// tcell leaves a link open if it is the last thing drawn.
-		rest = append(p[:len(p):len(p)], linkEnd...)
+		after = linkEnd + after // tcell leaves a link open if it is the last thing drawn
 	}
+	rest := slices.Concat([]byte(t.before), p, []byte(after))
 	for len(rest) > 0 {
 		n, err := os.Stdout.Write(rest[:min(len(rest), piece)])
 		if err != nil {
-			t.fail(err)
+			t.on.Lost(err)
 			return 0, err
 		}
 		t.written.Add(int64(n))
@@ -138,17 +93,8 @@ func (t *tty) Write(p []byte) (int, error) {
 }
 
 func (t *tty) Start() error                          { return nil }
-func (t *tty) Drain() error                          { return t.drain.Close() }
+func (t *tty) Drain() error                          { return t.wakeWriter.Close() }
 func (t *tty) Stop() error                           { t.restore(); return nil }
 func (t *tty) NotifyResize(func())                   {}
 func (t *tty) WindowSize() (tcell.WindowSize, error) { return t.size, nil }
-
-func (t *tty) Close() error {
-	t.restore()
-	t.drain.Close()
-	t.drained.Close()
-	if t.keyboard != nil {
-		t.keyboard.Close()
-	}
-	return nil
-}
+func (t *tty) Close() error                          { t.close(); return nil }
