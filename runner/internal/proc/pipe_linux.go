@@ -13,15 +13,15 @@ import (
 // of the user's new pipes are small.
 const maxFullPipes = 64
 
-// limitPipe shrinks a new pipe if we have many.
-func limitPipe(fd int) {
+// pipeSize returns the size for a pipe, given how many we have.
+func pipeSize() int {
 	if openStreams.Load() >= maxFullPipes {
-		_, _ = unix.FcntlInt(uintptr(fd), unix.F_SETPIPE_SZ, 2*os.Getpagesize())
+		return 2 * os.Getpagesize()
 	}
+	return 16 * os.Getpagesize()
 }
 
-// pipeCapacity returns 0 if fd is not a pipe.
-func pipeCapacity(fd int) int {
-	size, _ := unix.FcntlInt(uintptr(fd), unix.F_GETPIPE_SZ, 0)
-	return max(size, 0)
+func resizePipe(fd, size int) error {
+	_, err := unix.FcntlInt(uintptr(fd), unix.F_SETPIPE_SZ, size)
+	return err
 }

@@ -2,8 +2,10 @@
 
 package proc
 
-// limitPipe does nothing: only Linux lets a pipe's size be set.
-func limitPipe(int) {}
+import "errors"
 
-// pipeCapacity returns 0, for unknown.
-func pipeCapacity(int) int { return 0 }
+// Only Linux lets a pipe's size be set.
+
+func pipeSize() int { return 0 }
+
+func resizePipe(int, int) error { return errors.ErrUnsupported }

@@ -14,17 +14,19 @@ import (
 
 // A pump copies a process's output from a non-blocking descriptor.
 type pump struct {
-	from *os.File
-	to   io.Writer
-	buf  *[bufferSize]byte
-	// noBatching is set once batching has proved useless or would slow the writer.
-	noBatching bool
+	from       *os.File
+	to         io.Writer
+	buf        *[bufferSize]byte
+	cannotGrow bool // grow has failed, as it does for a pseudo-terminal
 }
+
+// largePipe is held while a pipe is enlarged for a long output. Pipes count against
+// the user's quota, so only one is at a time, and only until its output pauses.
+var largePipe sync.Mutex
 
 var buffers = sync.Pool{New: func() any { return new([bufferSize]byte) }}
 
 const (
-	// bufferSize is also the usual size of a pipe.
 	bufferSize = 64 << 10
 	// maxBuffered is the most that a pipe or pseudo-terminal can hold. Whatever
 	// follows that much after the process's end is a descendant's.
@@ -32,61 +34,82 @@ const (
 	// stdioSize is the size of stdio's buffer: a read this long is part of a long output.
 	stdioSize = 4 << 10
 	// batchPause is how long a long output is left to collect in the pipe.
-	batchPause = time.Millisecond
+	batchPause = 4 * time.Millisecond
 )
 
 // run copies until the process has ended, and then what is left in the pipe.
 func (p *pump) run(ended context.Context) {
 	p.buf = buffers.Get().(*[bufferSize]byte)
 	defer buffers.Put(p.buf)
-	for p.follow(ended) {
-		p.batch(ended)
+	for fd := p.follow(ended); fd >= 0; fd = p.follow(ended) {
+		p.batch(ended, fd)
+		p.shrink(ended)
 	}
 	control(p.from, func(fd int) { p.drain(fd) })
 }
 
-// follow copies output as it arrives. It returns true when a long output
-// begins, and false at the process's end.
-func (p *pump) follow(ended context.Context) bool {
+// follow copies output as it arrives. It returns -1 at the process's end. If a
+// long output begins and the pipe can be made to hold it, it returns a copy of
+// the descriptor.
+func (p *pump) follow(ended context.Context) (copied int) {
 	defer interruptOn(ended, p.from)()
-	for ended.Err() == nil {
+	copied = -1
+	for copied < 0 && ended.Err() == nil {
 		n, err := p.from.Read(p.buf[:])
 		if err != nil {
 			break
 		}
 		_, _ = p.to.Write(p.buf[:n])
-		if n >= stdioSize && !p.noBatching {
-			return true
+		if n >= stdioSize && !p.cannotGrow {
+			copied = p.grow(ended)
 		}
 	}
-	return false
+	return copied
 }
 
-// batch takes a long output in a few large reads, until it pauses or fills the
-// pipe. Go's poller would wake for each write, so meanwhile we hold the pipe by a
-// copy of the descriptor that the poller does not know.
-func (p *pump) batch(ended context.Context) {
-	fd := -1
-	control(p.from, func(polled int) {
-		if pipeCapacity(polled) >= bufferSize {
-			fd, _ = unix.FcntlInt(uintptr(polled), unix.F_DUPFD_CLOEXEC, 0)
+// grow enlarges the pipe and returns a copy of its descriptor, or returns -1.
+func (p *pump) grow(ended context.Context) (copied int) {
+	if !largePipe.TryLock() {
+		return -1
+	}
+	copied = -1
+	control(p.from, func(fd int) {
+		if resizePipe(fd, maxBuffered) == nil {
+			copied, _ = unix.FcntlInt(uintptr(fd), unix.F_DUPFD_CLOEXEC, 0)
 		}
 	})
-	if fd < 0 {
-		p.noBatching = true
-		return
+	if copied < 0 {
+		p.cannotGrow = true
+		p.shrink(ended)
 	}
+	return copied
+}
+
+// batch takes a long output in a few large reads, until it pauses. Go's poller
+// would wake for each write, so meanwhile we hold the pipe by a copy of the
+// descriptor that the poller does not know.
+func (p *pump) batch(ended context.Context, fd int) {
 	p.from.Close()
-	for more := true; more; {
-		select {
-		case <-ended.Done():
-		case <-time.After(batchPause):
+	for n := 1; n > 0 && ended.Err() == nil; n = p.drain(fd) {
+		if n < maxBuffered { // otherwise the writer is waiting for us
+			select {
+			case <-ended.Done():
+			case <-time.After(batchPause):
+			}
 		}
-		n := p.drain(fd)
-		p.noBatching = n > bufferSize-stdioSize // the writer was waiting for us
-		more = n > 0 && !p.noBatching && ended.Err() == nil
 	}
 	p.from = os.NewFile(uintptr(fd), p.from.Name())
+}
+
+// shrink undoes grow. A pipe cannot be made smaller than what it holds, so that
+// is copied first.
+func (p *pump) shrink(ended context.Context) {
+	defer largePipe.Unlock()
+	control(p.from, func(fd int) {
+		for errors.Is(resizePipe(fd, pipeSize()), syscall.EBUSY) && ended.Err() == nil {
+			p.drain(fd)
+		}
+	})
 }
 
 // drain copies what is waiting, up to about maxBuffered, and returns how much.

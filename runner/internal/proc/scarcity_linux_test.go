@@ -181,16 +181,25 @@ func TestProcessThatWeMayNotSignalIsNamed(t *testing.T) {
 	eventually(t, "it to be reaped when it ends", func() bool { return children.count() == 0 })
 }
 
-func TestPipesAreNeverGrown(t *testing.T) {
-	stream, err := Capture(io.Discard)
-	check(t, err)
-	defer stream.Close()
-	s := shell(t, "head -c 3000000 /dev/zero")
-	s.Files[1] = stream.Theirs()
-	begin(t, s).want(Exit{})
+func capacity(t *testing.T, stream *Stream) int {
 	size, err := unix.FcntlInt(stream.Theirs(), unix.F_GETPIPE_SZ, 0)
-	if err != nil || size > 16*os.Getpagesize() {
-		t.Errorf("the pipe holds %d bytes (%v)", size, err)
+	check(t, err)
+	return size
+}
+
+func TestNoPipeStaysLarge(t *testing.T) {
+	var streams []*Stream
+	for range 4 {
+		stream, err := Capture(io.Discard)
+		check(t, err)
+		defer stream.Close()
+		s := shell(t, "head -c 3000000 /dev/zero; echo > written; exec sleep 600")
+		s.Files[1] = stream.Theirs()
+		awaitLine(t, begin(t, s).dir, "written")
+		streams = append(streams, stream)
+	}
+	for _, stream := range streams {
+		eventually(t, "the pipe to shrink", func() bool { return capacity(t, stream) <= 16*os.Getpagesize() })
 	}
 }
 

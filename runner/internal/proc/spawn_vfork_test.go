@@ -19,7 +19,7 @@ func TestManyPipesStayWithinTheQuota(t *testing.T) {
 		stream, err := Capture(io.Discard)
 		check(t, err)
 		defer stream.Close()
-		pages += pipeCapacity(int(stream.Theirs())) / os.Getpagesize()
+		pages += capacity(t, stream) / os.Getpagesize()
 	}
 	if want := 16*maxFullPipes + 2*(pipes-maxFullPipes); pages > want {
 		t.Errorf("they take %d pages, want at most %d", pages, want)

@@ -112,7 +112,7 @@ func newPipe() (r, w *os.File, err error) {
 		return nil, nil, err
 	}
 	control(w, func(fd int) {
-		limitPipe(fd)
+		_ = resizePipe(fd, pipeSize())
 		err = checkHeadroom(fd)
 	})
 	if err != nil {
