@@ -74,7 +74,7 @@ type stop struct {
 	couldFork  bool             // the latest table showed a running process outside the group
 	rereads    int
 	resumes    int
-	resumed    bool      // the tree is to be suspended again
+	resumed    bool      // the group is to be suspended again
 	killAt     time.Time // zero before the first signal
 	giveUpAt   time.Time // zero before SIGKILL
 }
@@ -93,11 +93,11 @@ func (s *stop) killed() bool { return !s.giveUpAt.IsZero() }
 // takeRequests must come before the table is read, so that the table shows the
 // group as Stop suspended it.
 func (s *stop) takeRequests(now time.Time) {
+	p := s.process
 	if s.resumed {
 		s.resumed = false
-		s.tree.signal(syscall.SIGSTOP)
+		p.signal(syscall.SIGSTOP)
 	}
-	p := s.process
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	graceOver := !s.killAt.IsZero() && !now.Before(s.killAt)
@@ -158,12 +158,13 @@ func (s *stop) holdSignals(grew bool, readErr error) time.Duration {
 	case !grew && s.killAt.IsZero() && s.resumes < maxResumes && s.tree.mayBeForking():
 		// A fork that began with the signal blocked would make a child that never got it.
 		s.resumes++
+		s.rereads = 0
 		s.resumed, s.couldFork = true, true
 		s.tree.resume()
 		return minStopPoll << s.resumes
 	case !complete && s.rereads < maxRereads:
 		s.rereads++
-		s.tree.signal(syscall.SIGSTOP)
+		s.tree.suspend()
 		return time.Duration(s.rereads) * minStopPoll
 	}
 	return 0

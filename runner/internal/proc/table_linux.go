@@ -43,18 +43,21 @@ func listProcesses() ([]processInfo, error) {
 	}
 	processes := make([]processInfo, 0, len(pids))
 	for _, pid := range pids {
-		p, err := readProcess(pid)
+		s, err := parseStat(pid)
 		if IsShortage(err) {
 			return nil, err
 		}
 		if err == nil { // otherwise it has gone, or is hidden from us
-			processes = append(processes, p)
+			processes = append(processes, s.processInfo)
 		}
 	}
 	return processes, nil
 }
 
 func readProcess(pid int) (processInfo, error) {
+	if !procIsOurs() {
+		return processInfo{}, errNoProc
+	}
 	s, err := parseStat(pid)
 	return s.processInfo, err
 }

@@ -87,6 +87,11 @@ func (t *tree) update(table *table, leaderReaped bool) (grew bool) {
 	}
 
 	inTree := t.collect(table, roots)
+	for pid := range noted {
+		if !inTree[pid] { // it has become a keeper, and we may have suspended it
+			_ = syscall.Kill(pid, syscall.SIGCONT)
+		}
+	}
 	for _, p := range t.members {
 		if _, ok := noted[p.pid]; !ok && t.isOutsider(p) {
 			grew = true
@@ -142,8 +147,30 @@ func (t *tree) signal(sig syscall.Signal) {
 	}
 }
 
-// resume continues children before their parents, so that a shell with job
-// control does not see its jobs stopped.
+// suspend stops the members whose parents have stopped or are in their group, so
+// that a shell with job control never sees its jobs stop. A deep tree thus takes
+// several calls, with an update before each.
+func (t *tree) suspend() {
+	running := map[int]int{} // the group of each running member
+	for _, p := range t.members {
+		if !p.stopped && !p.zombie {
+			running[p.pid] = p.group
+		}
+	}
+	tooSoon := map[int]bool{} // by target
+	for _, p := range t.members {
+		if group, ok := running[p.parent]; ok && group != p.group && t.isOutsider(p) {
+			tooSoon[p.pid], tooSoon[-p.group] = true, true
+		}
+	}
+	for _, target := range t.targets() {
+		if !tooSoon[target] {
+			_ = syscall.Kill(target, syscall.SIGSTOP)
+		}
+	}
+}
+
+// resume continues children before their parents, for the same reason.
 func (t *tree) resume() {
 	for _, target := range slices.Backward(t.targets()) {
 		_ = syscall.Kill(target, syscall.SIGCONT)
