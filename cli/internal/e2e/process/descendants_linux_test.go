@@ -58,10 +58,11 @@ func TestWholeGroupGetsTermIfWeAreKilled(t *testing.T) {
 			t.Parallel()
 			// The shell stays, so no hangup reaches the run.
 			s := newScene(t).interactive("every 1h 'echo $PPID > parent; stubborn | cat'")
-			every, member := s.firstPid("parent"), s.pid("run.pid")
+			every := s.firstPid("parent")
+			s.pid("run.pid")
 			if suspended {
 				s.Send(ctrlZ)
-				s.awaitStopped(true, every, member)
+				s.awaitStopped(true, every) // which stops its runs first
 			}
 			check(t, syscall.Kill(every, syscall.SIGKILL))
 			s.WaitFor("TERM", func(testbed.Screen) bool { return strings.Contains(s.read("run.got"), "TERM\n") })

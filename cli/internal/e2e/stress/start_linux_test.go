@@ -92,10 +92,14 @@ func (s *signalledStart) perform(root string, serial int) (o startOutcome, err e
 	}
 
 	err = s.sendSignals(cmd.Process.Pid, dir)
-	watchdog := time.AfterFunc(testbed.Patience, func() { _ = cmd.Process.Kill() })
+	hung := make(chan map[int]string, 1)
+	watchdog := time.AfterFunc(testbed.Patience, func() {
+		hung <- processesWith(mark)
+		_ = cmd.Process.Kill()
+	})
 	_ = cmd.Wait()
 	if !watchdog.Stop() {
-		err = errors.New("it hung")
+		err = fmt.Errorf("it hung: %v", <-hung)
 	}
 	o.status = cmd.ProcessState.Sys().(syscall.WaitStatus)
 	if o.status.Signal() == syscall.SIGKILL { // it could not wait for its runs
@@ -154,8 +158,8 @@ func (s *signalledStart) sendSignals(pid int, dir string) (err error) {
 	return err
 }
 
-// processesWith returns the command lines of the live processes that have a
-// setting in their environment.
+// processesWith returns the name and state of each live process that has a
+// setting in its environment.
 func processesWith(setting string) map[int]string {
 	found := map[int]string{}
 	files, _ := filepath.Glob("/proc/[0-9]*/environ")
@@ -163,8 +167,9 @@ func processesWith(setting string) map[int]string {
 		environment, _ := os.ReadFile(file)
 		if bytes.Contains(environment, []byte(setting+"\x00")) {
 			pid, _ := strconv.Atoi(filepath.Base(filepath.Dir(file)))
-			args, _ := os.ReadFile(filepath.Join(filepath.Dir(file), "cmdline"))
-			found[pid] = strings.ReplaceAll(string(args), "\x00", " ")
+			stat, _ := os.ReadFile(filepath.Join(filepath.Dir(file), "stat"))
+			fields := strings.Fields(string(stat))
+			found[pid] = strings.Join(fields[min(1, len(fields)):min(3, len(fields))], " ")
 		}
 	}
 	return found
