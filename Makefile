@@ -40,10 +40,11 @@ stress:
 	$(GO) test -tags stress -count 1 -timeout 0 -v ./cli/internal/e2e/stress $(STRESSFLAGS)
 
 # The second and third runs reach the files that Linux does not build by default.
+# On macOS, shared code that only other systems call would count as unused.
 lint:
 	$(GO) run $(LINTER) run --build-tags stress
-	$(GO) run $(LINTER) run --build-tags stress,portable ./queue/... ./runner/...
-	$(GO) run -exec 'env GOOS=darwin' $(LINTER) run --build-tags stress
+	$(GO) run $(LINTER) run --build-tags stress,portable
+	$(GO) run -exec 'env GOOS=darwin' $(LINTER) run --build-tags stress --disable unused,unparam
 
 bench:
 	$(GO) run ./cli/internal/bench $(BENCHFLAGS)
