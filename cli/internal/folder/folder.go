@@ -135,8 +135,8 @@ func (f Folder) ReadFile(name string) ([]byte, error) {
 		case errors.Is(err, unix.EINTR):
 		case err != nil:
 			return nil, err
-		case n == 0:
-			return data, nil
+		case len(data)+n < cap(data): // a regular file gives less only at its end
+			return data[:len(data)+n], nil
 		default:
 			data = slices.Grow(data[:len(data)+n], 1)
 		}

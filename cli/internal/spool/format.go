@@ -64,8 +64,19 @@ func (r *Record) encode() ([]byte, error) {
 	return slices.Concat(status, padding, request[len("{"):], []byte("\n")), nil
 }
 
+// withoutPadding returns a record without the blanks after its status, which would
+// take a fifth of the time to decode it.
+func withoutPadding(data []byte) []byte {
+	const sector = folder.SectorSize
+	if len(data) < sector || !bytes.HasPrefix(data[sector:], []byte(`"name":`)) {
+		return data
+	}
+	return slices.Concat(bytes.TrimRight(data[:sector], " "), data[sector:])
+}
+
 // decode sets the record's Version, if data has one, even when it fails.
 func (r *Record) decode(data []byte) error {
+	data = withoutPadding(data)
 	if err := json.Unmarshal(data, r); err != nil {
 		var head struct{ Version int }
 		_ = json.Unmarshal(data, &head)
