@@ -6,7 +6,6 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
-	"syscall"
 	"testing"
 	"time"
 
@@ -88,7 +87,7 @@ func BenchmarkFinishedJobs(b *testing.B) {
 				u.must(os.CopyFS(u.inState("jobs", strconv.Itoa(id)), os.DirFS(u.inState("jobs", "1"))))
 			}
 		}
-		syscall.Sync()
+		now.calling("sync").ok()
 		b.ReportMetric(medianRatio(5, old.quietly("list"), now.quietly("list")), "list-speedup")
 		b.ReportMetric(medianRatio(5, now.quietly("logs", "hello"), now.quietly("list")), "by-name/list")
 		b.ReportMetric(medianRatio(1, old.quietly("clean"), now.quietly("clean")), "clean-speedup")
