@@ -13,7 +13,7 @@ import (
 )
 
 // resolveCalendar gives d the schedule of its --cron or --align, if it has one.
-func resolveCalendar(d *Definition) error {
+func resolveCalendar(d *Definition, calendars when.Calendars) error {
 	setting, ok := d.Settings.Given("cron", "align")
 	if !ok {
 		return nil
@@ -24,7 +24,7 @@ func resolveCalendar(d *Definition) error {
 	case setting.Name == "align":
 		calendar, err = when.Align(d.Schedule.Interval, d.Schedule.Zone)
 	case !isEvery:
-		calendar, err = when.ParseCalendar(setting.Value, d.Schedule.Zone)
+		calendar, err = calendars.Parse(setting.Value, d.Schedule.Zone)
 	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", setting, err)
@@ -116,8 +116,16 @@ func timeHint(word string) string {
 // no program and seems to make a calendar of the interval before it, as in
 // "every day 9am". Otherwise it returns "".
 func calendarHint(interval flags.Setting, words []string) string {
-	if interval.Label != intervalLabel {
+	first := strings.ToLower(words[0])
+	switch {
+	case interval.Label == calendarLabel && (first == "except" || first == "but"):
+		return "name the days on which it runs, as in: every mon-sat at 9am COMMAND"
+	case interval.Label == calendarLabel && first == "in":
+		return "give a zone with --tz, as in --tz Asia/Tokyo; for certain months, use a cron expression"
+	case interval.Label != intervalLabel:
 		return ""
+	case first == "between" && len(words) >= 4:
+		words = slices.Concat(words[1:2], []string{"to"}, words[3:])
 	}
 	text := strings.TrimPrefix(interval.Value, "1 ")
 	if len(words) >= 4 && when.IsPlainCron(text+" "+strings.Join(words[:4], " ")) {

@@ -116,9 +116,9 @@ func (o *Options) checkJob() error {
 	return nil
 }
 
-// forLine returns the options of one line of the job file that o names. Those of
-// o are its defaults, but for the zone, which the file may set.
-func (o *Options) forLine(own flags.Settings, words []string) (*Options, error) {
+// lineSettings returns the settings of one line of the job file that o names.
+// Those of o are its defaults, but for the zone, which the file may set.
+func (o *Options) lineSettings(own flags.Settings, words []string) (flags.Settings, error) {
 	if whole, ok := own.Given(ProcessWide...); ok {
 		return nil, problem.WithHint(fmt.Errorf("%s cannot be used on a line of a job file", whole), "it is about the whole process")
 	}
@@ -134,5 +134,8 @@ func (o *Options) forLine(own flags.Settings, words []string) (*Options, error) 
 			all = append(all, setting)
 		}
 	}
-	return Parse(append(all, own...), words)
+	if all == nil {
+		return own, nil
+	}
+	return append(all, own...), nil
 }

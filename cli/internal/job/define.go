@@ -33,6 +33,8 @@ type Context struct {
 	User string
 	// CompareAll makes comparisons cover stderr and failed runs, as watch(1) does.
 	CompareAll bool
+
+	calendars when.Calendars // those of the file's other lines
 }
 
 // OurZone returns the zone that our TZ selects.
@@ -93,7 +95,7 @@ func (o *Options) resolveTimes(d *Definition, c Context) (err error) {
 	if err != nil {
 		return err
 	}
-	if err := resolveCalendar(d); err != nil {
+	if err := resolveCalendar(d, c.calendars); err != nil {
 		return err
 	}
 	for _, option := range []struct {

@@ -1,6 +1,7 @@
 package job
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -122,12 +123,33 @@ func (d *Definition) CheckProgram() error {
 		return problem.WithHint(err, fmt.Sprintf("for the file in this folder, write ./%s", failure.Program))
 	case isFile && info.Mode()&0o111 == 0:
 		return problem.WithHint(err, "make it executable with chmod +x")
-	case notFound && failure.Program == d.Command.Words[0]:
-		if hint := strayWordHint(d.Settings, d.Command.Words); hint != "" {
-			return problem.WithHint(err, hint)
-		}
 	}
-	return err
+	return cmp.Or(d.asStrayWord(failure), err)
+}
+
+// StrayWord returns a warning for a dry run, if the command's first word names no
+// program and seems to have been meant for the schedule or an option.
+func (d *Definition) StrayWord() error {
+	if len(d.Command.Words) == 0 {
+		return nil
+	}
+	failure, ok := errors.AsType[*runner.StartError](d.Command.Check())
+	if !ok {
+		return nil
+	}
+	return d.asStrayWord(failure)
+}
+
+// asStrayWord returns failure with a hint at what the word was meant for, or nil.
+func (d *Definition) asStrayWord(failure *runner.StartError) error {
+	if failure.Status() != runner.StatusNotFound || failure.Program != d.Command.Words[0] {
+		return nil
+	}
+	hint := strayWordHint(d.Settings, d.Command.Words)
+	if hint == "" {
+		return nil
+	}
+	return problem.WithHint(failure, hint)
 }
 
 // ProgramName returns the name of the first program that words would run.

@@ -43,9 +43,12 @@ type FileContext struct {
 	Now time.Time
 	// IsCommand reports whether a word names a subcommand, which a line cannot use.
 	IsCommand func(word string) bool
-	// SkipProgramCheck is for commands that will not run here. No missing program
-	// gets a warning, and lines are split as by [SplitAsDryRun].
-	SkipProgramCheck bool
+	// Exported is for jobs that another scheduler will run. Their lines are split
+	// as by [SplitAsDryRun].
+	Exported bool
+	// InContainer says that the programs are not this machine's. A missing one gets
+	// a warning only if it looks like an extra field.
+	InContainer bool
 	// Known, if set, is asked once for each line, in order. A line that it
 	// accepts gets no Definition and no error: a time on it may have passed since.
 	Known func(key string) bool
@@ -64,9 +67,9 @@ func (o *Options) LoadFile(c FileContext) (*File, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot read %s: %w", o.FileName(), problem.Cause(err))
 	}
-	loader := fileLoader{options: o, context: c, defaults: o.defaultsDigest()}
+	loader := fileLoader{options: o, context: c, defaults: o.defaultsDigest(), calendars: when.Calendars{}}
 	if parsed.MailTo > 0 {
-		loader.warn(parsed.MailTo, o.mailWarning())
+		loader.warn(parsed.MailTo, o.mailWarning(c))
 	}
 	for _, warning := range parsed.Warnings {
 		loader.warn(warning.Line, warning.Err)
@@ -90,11 +93,12 @@ func (o *Options) LoadFile(c FileContext) (*File, error) {
 	return file, nil
 }
 
-func (o *Options) mailWarning() error {
-	if o.Detach {
-		return errors.New("MAILTO is set, but no mail is sent: output goes to each job's log")
+func (o *Options) mailWarning(c FileContext) error {
+	instead := "output is printed here"
+	if o.Detach || c.Exported {
+		instead = "output goes to each job's log"
 	}
-	return errors.New("MAILTO is set, but no mail is sent: output is printed here")
+	return errors.New("MAILTO is set, but no mail is sent: " + instead)
 }
 
 // FileName returns what to call --file in a message.
@@ -163,17 +167,24 @@ type fileLoader struct {
 	options  *Options
 	context  FileContext
 	defaults uint64 // the digest of options
+
+	calendars   when.Calendars
+	lineOptions Options // of the line being loaded
 }
 
 func (l *fileLoader) loadLine(entry *jobfile.Entry) (Line, error) {
 	l.programs.usePath(entry.Path)
 	user, isOtherUser := l.dropUserColumn(entry)
+	if isOtherUser && !l.context.Exported { // export refuses the job
+		l.warn(entry.Line, problem.WithHint(fmt.Errorf("every cannot change user to %q, so this job will fail", user),
+			fmt.Sprintf("run every as %s, or begin the command with sudo -u %[1]s; to run it as yourself, remove the user column", user)))
+	}
 	line := Line{
 		Source: Source{File: l.options.FileName(), Line: entry.Line, Key: lineKey(entry, l.defaults, user)},
 		Reboot: entry.Cron == "@reboot",
 	}
 	settings, words, err := l.splitLine(entry)
-	if err == nil && !isOtherUser && (!l.context.SkipProgramCheck || entry.ExtraField() != nil) {
+	if err == nil && !isOtherUser && (!l.context.InContainer || entry.ExtraField() != nil) {
 		l.checkProgram(entry, l.asRun(settings, words))
 	}
 	if l.context.Known != nil && l.context.Known(line.Source.Key) {
@@ -182,18 +193,21 @@ func (l *fileLoader) loadLine(entry *jobfile.Entry) (Line, error) {
 	if err != nil {
 		return line, err
 	}
-	options, err := l.options.forLine(settings, words)
+	settings, err = l.options.lineSettings(settings, words)
 	if err != nil {
 		return line, err
 	}
+	if err := l.lineOptions.parse(settings, words); err != nil {
+		return line, err
+	}
 	context := Context{
-		Now: l.context.Now, Source: line.Source, Env: entry.Env,
+		Now: l.context.Now, Source: line.Source, Env: entry.Env, calendars: l.calendars,
 		Zone: func() (*time.Location, error) { return l.options.lineZone(entry) },
 	}
 	if isOtherUser {
 		context.User = user
 	}
-	line.Definition, err = options.Define(context)
+	line.Definition, err = l.lineOptions.Define(context)
 	if err != nil {
 		return line, err
 	}
@@ -219,7 +233,7 @@ func (l *fileLoader) splitLine(entry *jobfile.Entry) (flags.Settings, []string, 
 		return nil, nil, problem.WithHint(fmt.Errorf("every %s cannot be used in a job file", entry.Words[0]),
 			"give a schedule and a command, as in: every --at 17:00 ./report")
 	}
-	dryRun := l.options.DryRun || l.context.SkipProgramCheck
+	dryRun := l.options.DryRun || l.context.Exported
 	line, err := splitter{scan: Table.Scan, programs: &l.programs, dryRun: dryRun}.split(entry.Words)
 	return line.Settings, line.Args(), err
 }

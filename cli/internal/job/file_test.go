@@ -44,6 +44,14 @@ func TestKnownLinesStillWarnOfMissingPrograms(t *testing.T) {
 	}
 }
 
+func TestLinesShareACalendarOnlyWithinAZone(t *testing.T) {
+	lines := load(t, filepath.Join(t.TempDir(), "jobs"), "@daily true\n@daily false\nCRON_TZ=Asia/Tokyo\n@daily true\n", nil).Lines
+	first, second, third := lines[0].Definition.Calendar(), lines[1].Definition.Calendar(), lines[2].Definition.Calendar()
+	if first != second || first == third || third.Zone().String() != "Asia/Tokyo" {
+		t.Errorf("the calendars are %p, %p and %p, the last in %s", first, second, third, third.Zone())
+	}
+}
+
 func TestWarningsAreBounded(t *testing.T) {
 	file := load(t, filepath.Join(t.TempDir(), "jobs"), strings.Repeat("*/90 * * * * true\n", shownWarnings+7), nil)
 	if n := len(file.Warnings); n != shownWarnings+1 || !strings.HasSuffix(file.Warnings[n-1].Error(), "and 7 more warnings") {

@@ -46,12 +46,7 @@ func (c *fileChecker) dropUserColumn(entry *jobfile.Entry) (user string, isOther
 		return "", false
 	}
 	entry.Command = command
-	if uid == os.Geteuid() {
-		return user, false
-	}
-	c.warn(entry.Line, problem.WithHint(fmt.Errorf("every cannot change user to %q, so this job will fail", user),
-		fmt.Sprintf("run every as %s, or begin the command with sudo -u %[1]s; to run it as yourself, remove the user column", user)))
-	return user, true
+	return user, uid != os.Geteuid()
 }
 
 // checkProgram warns if the command of entry, which is words, begins with a

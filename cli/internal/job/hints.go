@@ -51,6 +51,10 @@ func strayWordHint(settings flags.Settings, words []string) string {
 		return fmt.Sprintf("write --%s=%s", last.Name, flags.Quote(word))
 	case (last.Name == "at" || last.Name == "until") && isTime(whole):
 		return fmt.Sprintf("quote the whole time, as in: %s %s", last, flags.Quote(whole))
+	case strings.EqualFold(word, "until") && len(words) > 1 && isTime(words[1]):
+		return "for a deadline, write --until " + flags.Quote(words[1])
+	case strings.EqualFold(word, "for") && len(words) > 1 && isDuration(words[1]):
+		return "for a deadline, write --for and a duration, as in --for 1h30m"
 	case calendar != "":
 		return calendar
 	case isDuration(last.Value) && (isDuration(whole) || isDuration(word)):

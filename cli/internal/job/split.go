@@ -55,7 +55,9 @@ func (s splitter) split(args []string) (flags.Line, error) {
 
 	plainRuns := plainErr == nil && !isIntervalInWordsAt(start) && s.programs.canRun(plain.Args())
 	if n == 0 {
-		if plainRuns && hasSchedule(plain.Settings) {
+		// With no schedule given, "*/5 * * * 9" is a bad calendar, though a shell could read it.
+		isCommand := plain.Settings.Has(scheduling...) || hasSchedule(plain.Settings) && !when.LooksLikeCron(start.Rest[0])
+		if plainRuns && isCommand {
 			return plain, nil
 		}
 		return start, calendarErr

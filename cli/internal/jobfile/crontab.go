@@ -13,12 +13,12 @@ import (
 
 // splitCrontab checks a trimmed crontab line, and cuts it into its schedule and
 // its command. zone may be nil.
-func splitCrontab(text string, zone *time.Location) (expr, command string, err error) {
+func (p *parser) splitCrontab(text string, zone *time.Location) (expr, command string, err error) {
 	expr, command = cutSchedule(text)
 	isFiveFields := text[0] != '@'
 	if strings.EqualFold(expr, "@reboot") {
 		expr = "@reboot"
-	} else if err := checkSchedule(expr, cmp.Or(zone, time.UTC)); err != nil {
+	} else if err := p.checkSchedule(expr, cmp.Or(zone, time.UTC)); err != nil {
 		if six, ok := withSixthField(expr, command); ok && isFiveFields {
 			err = problem.WithHint(err, six)
 		}
@@ -54,12 +54,22 @@ func cutSchedule(text string) (expr, command string) {
 	return strings.TrimSpace(text[:len(text)-len(command)]), command
 }
 
+type schedule struct {
+	expr string
+	zone *time.Location
+}
+
 // checkSchedule takes no calendar in words: those are for every lines.
-func checkSchedule(expr string, zone *time.Location) error {
+func (p *parser) checkSchedule(expr string, zone *time.Location) error {
+	checked := schedule{expr, zone}
+	if p.valid[checked] {
+		return nil
+	}
 	_, isEvery, err := when.ParseEvery(expr)
 	if !isEvery {
 		_, err = when.ParseCron(expr, zone)
 	}
+	p.valid[checked] = err == nil
 	return err
 }
 

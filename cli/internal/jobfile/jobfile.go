@@ -67,7 +67,7 @@ func Parse(r io.Reader) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := parser{sum: fnv.New64a(), zones: map[string]loadedZone{}, warned: map[string]bool{}}
+	p := parser{sum: fnv.New64a(), zones: map[string]loadedZone{}, valid: map[schedule]bool{}, warned: map[string]bool{}}
 	// Room for the most there can be, so that all jobs share one array of settings.
 	lines := strings.Count(text, "\n") + 1
 	p.entry.Env = make([]string, 0, min(lines, strings.Count(text, "=")))
@@ -113,6 +113,7 @@ type parser struct {
 	entry  Entry       // the current line's number, and the settings so far
 	sum    hash.Hash64 // of entry.Env
 	zones  map[string]loadedZone
+	valid  map[schedule]bool
 	warned map[string]bool // the names of the settings that have had a warning
 }
 
@@ -167,7 +168,7 @@ func (p *parser) addJob(e Entry, text string) error {
 	case first == "every":
 		e.Words, err = splitWords(rest)
 	case beginsLikeCron(first):
-		e.Cron, e.Command, err = splitCrontab(text, e.Zone)
+		e.Cron, e.Command, err = p.splitCrontab(text, e.Zone)
 	case first[0] == '\x1b':
 		err = problem.WithHint(errors.New("the line begins with a terminal escape code"), "save the file as plain text, without colour")
 	case first == "export":

@@ -58,7 +58,7 @@ func (p *parser) set(name, value string) error {
 		}
 	}
 	if !p.warned[name] {
-		if warning := settingWarning(name, value, quoted); warning != nil {
+		if warning := p.settingWarning(name, value, quoted); warning != nil {
 			p.warned[name] = true
 			p.file.Warnings = append(p.file.Warnings, LineError{p.entry.Line, warning})
 		}
@@ -87,7 +87,7 @@ func (p *parser) loadZone(name string) (*time.Location, error) {
 }
 
 // settingWarning returns a warning if a setting will not do what it seems to be for.
-func settingWarning(name, value string, quoted bool) error {
+func (p *parser) settingWarning(name, value string, quoted bool) error {
 	switch {
 	case value == "":
 	case name == "RANDOM_DELAY" && value != "0":
@@ -104,7 +104,7 @@ func settingWarning(name, value string, quoted bool) error {
 		}
 		return problem.WithHint(errors.New("START_HOURS_RANGE has no effect: put the hours in each schedule"),
 			fmt.Sprintf("write the hour field as %d-%d, or a window, as in: every 1h from %d:00 to %d:00 COMMAND", from, to-1, from, to-1))
-	case !quoted && hidesJob(value):
+	case !quoted && p.hidesJob(value):
 		return problem.WithHint(fmt.Errorf("the whole line is the value of %s, so the job in it does not run", quote(name)),
 			"put the setting on a line of its own, or the value in quotes")
 	}
@@ -112,11 +112,11 @@ func settingWarning(name, value string, quoted bool) error {
 }
 
 // hidesJob reports whether a value is one word and then a whole crontab line.
-func hidesJob(value string) bool {
+func (p *parser) hidesJob(value string) bool {
 	_, rest := cutField(value)
 	if !beginsLikeJob(rest) {
 		return false
 	}
-	_, _, err := splitCrontab(rest, nil)
+	_, _, err := p.splitCrontab(rest, nil)
 	return err == nil
 }

@@ -1,7 +1,6 @@
 package output
 
 import (
-	"strings"
 	"time"
 
 	"github.com/every/every/cli/internal/when"
@@ -13,20 +12,21 @@ const previewRuns = 5
 
 // PrintDueTimes prints a job's next due times, each followed by about.
 func (c *Console) PrintDueTimes(job *runner.Job, now time.Time, about string) {
-	var text strings.Builder
+	text := make([]byte, 0, 512)
 	printed := 0
 	for due := range job.Preview(now) {
 		if job.Rules.Count == 0 && printed == previewRuns || due.Year() > 9999 || c.Err() != nil {
 			break
 		}
 		printed++
-		text.WriteString(due.Format(time.RFC3339Nano) + "\t" + when.Describe(due, now) + about + "\n")
-		if text.Len() > 32<<10 {
-			c.Print(text.String())
-			text.Reset()
+		text = append(due.AppendFormat(text, time.RFC3339Nano), '\t')
+		text = append(text, when.Describe(due, now)+about+"\n"...)
+		if len(text) > batch {
+			c.Print(string(text))
+			text = text[:0]
 		}
 	}
-	c.Print(text.String())
+	c.Print(string(text))
 	if printed == 0 {
 		c.Say("no run is due before the deadline" + about)
 	}

@@ -3,6 +3,7 @@ package output
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -115,12 +116,17 @@ func (p *Printer) narrate(r *runner.Result) {
 	case shared, crashed:
 		p.Notice(errors.New(p.latest.String()))
 		p.reported = r.Number
-	case r.TimedOut && !f.Quiet && !f.JSON && !rules.HasGoal() && !rules.UntilFailure:
+	case r.TimedOut && !f.Quiet && !f.JSON && !explainsTimeouts(rules):
 		p.Notice(fmt.Errorf("run %d timed out after %s", r.Number, when.FormatDuration(p.job.Timeout)))
 	}
 	if f.Verbose {
 		p.sayVerbosely(r)
 	}
+}
+
+// explainsTimeouts reports whether the line at the job's end will tell of a timeout.
+func explainsTimeouts(rules *runner.Rules) bool {
+	return rules.HasGoal() || rules.UntilFailure || slices.Contains(rules.StopOn, runner.StatusTimeout)
 }
 
 func (p *Printer) sayVerbosely(r *runner.Result) {
@@ -149,7 +155,9 @@ func (p *Printer) explain(o runner.Outcome) {
 	if err := p.Explain(o); err != nil && !outputLost && !saidAlready {
 		p.console.Error(p.about(err))
 	}
-	p.tally.missed += o.Missed
+	if p.tally != nil {
+		p.tally.missed += o.Missed
+	}
 	if !outputLost || p.format.Summary {
 		p.Summarize()
 	}
@@ -171,7 +179,8 @@ func (p *Printer) Explain(o runner.Outcome) error {
 	rules := &p.job.Rules
 	switch o.Reason {
 	case runner.RunFailed:
-		return errors.New(ending{run: o.Run, status: o.Status}.String())
+		timedOut := p.latest.run == o.Run && p.latest.timedOut
+		return errors.New(ending{run: o.Run, status: o.Status, timedOut: timedOut}.String())
 	case runner.OutOfRuns:
 		return p.unmetGoal("gave up after", o.Run)
 	case runner.OutOfTime:
@@ -193,7 +202,7 @@ func (p *Printer) unmetGoal(why string, runs int) error {
 	switch {
 	case p.latest.run > 0:
 		return fmt.Errorf("%w; %s", err, p.latest)
-	case p.tally.runs == runs: // otherwise the earlier runs were another keeper's
+	case p.runs == runs: // otherwise the earlier runs were another keeper's
 		return fmt.Errorf("%w; no run ended by itself", err)
 	}
 	return err

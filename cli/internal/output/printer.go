@@ -31,7 +31,8 @@ type Printer struct {
 	cutOutput bool           // a cut output was printed as if whole
 	latest    ending         // of the last run that was not stopped
 	reported  int            // the last run whose failure has had a line of its own
-	tally     tally
+	runs      int            // that have finished
+	tally     *tally         // nil unless a summary or the status needs it
 }
 
 type liveRun struct {
@@ -47,6 +48,9 @@ const longestHeldLine = 16 << 20
 func NewPrinter(console *Console, format Format, job *runner.Job) *Printer {
 	p := &Printer{console: console, format: format, job: job}
 	p.label.Store(&p.format.Label)
+	if format.summarizes() || format.FailIfAny {
+		p.tally = new(tally)
+	}
 	if !format.Failures {
 		p.baseline = job.Progress.LastOutput
 	}
@@ -161,7 +165,10 @@ func (p *Printer) Finished(r runner.Result) error {
 	default:
 		p.printHeld(&r)
 	}
-	p.tally.add(&r, p.format.summarizes())
+	p.runs++
+	if p.tally != nil {
+		p.tally.add(&r)
+	}
 	if p.console.progress != nil {
 		p.console.progress.count(r.Failed())
 	}
@@ -230,20 +237,20 @@ func (p *Printer) Ended(outcome runner.Outcome) {
 // in place of the whole.
 func (p *Printer) OutputCut() bool { return p.cutOutput }
 
-// FirstFailure returns the number and the status of the lowest-numbered run that
-// has failed, or zeros.
-func (p *Printer) FirstFailure() (run, status int) {
-	if failures := p.tally.firstFailures; len(failures) > 0 {
-		return failures[0].run, failures[0].status
+// FailIfAnyStatus returns the status of the lowest-numbered run that has failed.
+// It is 0 if none has, or if the format lacks FailIfAny.
+func (p *Printer) FailIfAnyStatus() int {
+	if !p.format.FailIfAny || len(p.tally.firstFailures) == 0 {
+		return 0
 	}
-	return 0, 0
+	return p.tally.firstFailures[0].status
 }
 
 // Status returns the job's exit status, once Ended has returned.
 func (p *Printer) Status(outcome runner.Outcome) int {
-	_, firstFailure := p.FirstFailure()
+	firstFailure := p.FailIfAnyStatus()
 	switch {
-	case p.format.FailIfAny && firstFailure != 0:
+	case firstFailure != 0:
 		return firstFailure
 	case outcome.Status == 0 && p.cutOutput:
 		return runner.StatusError

@@ -20,10 +20,9 @@ const progressPeriod = 100 * time.Millisecond
 // gives way to all that the console writes there.
 type progressLine struct {
 	console      *Console
-	began        time.Time
-	planned      int       // runs, or 0 if that is not known
-	deadline     time.Time // zero for none
+	plan         Plan
 	done, failed atomic.Int64
+	lastDone     atomic.Int64  // how long after the plan's start the latest run ended
 	changed      chan struct{} // has a value when the line is out of date
 
 	mu      sync.Mutex // guards the rest, and is held during a write to the terminal
@@ -32,14 +31,22 @@ type progressLine struct {
 	closed  bool
 }
 
+// A Plan is what is known of a console's runs before the first.
+type Plan struct {
+	Runs     int       // over all jobs, or 0 if one has no such limit
+	Start    time.Time // when the first is due
+	LastDue  time.Time // the last is not due before this
+	Deadline time.Time // the last, or zero if a job has none
+}
+
 // ShowProgress counts the runs of the console's printers on one line of stderr,
-// if that is a terminal. planned and deadline are zero if there is no such limit.
-// Call it before any run, and call the function that it returns to wipe the line.
-func (c *Console) ShowProgress(planned int, deadline time.Time) (stop func()) {
+// if that is a terminal. Call it before any run, and call the function that it
+// returns to wipe the line.
+func (c *Console) ShowProgress(plan Plan) (stop func()) {
 	if !IsTerminal(c.stderr) || os.Getenv("TERM") == "dumb" {
 		return func() {}
 	}
-	line := &progressLine{console: c, began: time.Now(), planned: planned, deadline: deadline, changed: make(chan struct{}, 1)}
+	line := &progressLine{console: c, plan: plan, changed: make(chan struct{}, 1)}
 	c.progress = line
 	stdout, stderr := c.streams()
 	for _, s := range []*stream{stdout, stderr} {
@@ -54,6 +61,7 @@ func (c *Console) ShowProgress(planned int, deadline time.Time) (stop func()) {
 }
 
 func (l *progressLine) count(failed bool) {
+	l.lastDone.Store(int64(time.Since(l.plan.Start)))
 	l.done.Add(1)
 	if failed {
 		l.failed.Add(1)
@@ -107,8 +115,8 @@ func (l *progressLine) draw() bool {
 func (l *progressLine) text() string {
 	done := int(l.done.Load())
 	text := Plural(done, "run")
-	if l.planned > 0 {
-		text = fmt.Sprintf("%d of %s", done, Plural(l.planned, "run"))
+	if l.plan.Runs > 0 {
+		text = fmt.Sprintf("%d of %s", done, Plural(l.plan.Runs, "run"))
 	}
 	text += fmt.Sprintf(" done, %d failed", l.failed.Load())
 	if left, known := l.timeLeft(); known {
@@ -118,16 +126,17 @@ func (l *progressLine) text() string {
 }
 
 // timeLeft is the time to the deadline or, if less, what the planned runs will
-// take at the pace so far.
+// take: at the pace so far, but no sooner than their schedule allows.
 func (l *progressLine) timeLeft() (left time.Duration, known bool) {
-	left, known = time.Until(l.deadline), !l.deadline.IsZero()
+	left, known = time.Until(l.plan.Deadline), !l.plan.Deadline.IsZero()
 	done := l.done.Load()
-	if l.planned == 0 || done == 0 {
+	if l.plan.Runs == 0 || done == 0 {
 		return left, known
 	}
-	estimate := float64(time.Since(l.began)) / float64(done) * float64(int64(l.planned)-done)
-	if !known || estimate < float64(left) {
-		left = time.Duration(min(estimate, 1<<62))
+	total := float64(l.lastDone.Load()) / float64(done) * float64(l.plan.Runs)
+	estimate := max(time.Duration(min(total, 1<<62))-time.Since(l.plan.Start), time.Until(l.plan.LastDue))
+	if !known || estimate < left {
+		left = estimate
 	}
 	return left, true
 }

@@ -25,17 +25,14 @@ type tally struct {
 
 type failure struct{ run, status int }
 
-// add counts a run. Only a summary needs it timed.
-func (t *tally) add(r *runner.Result, timed bool) {
+func (t *tally) add(r *runner.Result) {
 	t.runs++
 	t.missed += r.Missed
 	if r.Stopped {
 		t.stopped++
 		return
 	}
-	if timed {
-		t.durations.add(r.Duration)
-	}
+	t.durations.add(r.Duration)
 	if !r.Failed() {
 		return
 	}

@@ -32,7 +32,7 @@ func TestPrintedPercentilesAreWithinOnePercent(t *testing.T) {
 func TestATallyDoesNotGrowWithItsRuns(t *testing.T) {
 	var counted tally
 	for run := 1_000_000; run > 0; run-- { // runs that overlap end in any order
-		counted.add(&runner.Result{Run: runner.Run{Number: run}, Exit: run % 2, Duration: time.Duration(run) * time.Microsecond}, true)
+		counted.add(&runner.Result{Run: runner.Run{Number: run}, Exit: run % 2, Duration: time.Duration(run) * time.Microsecond})
 	}
 	if buckets := len(counted.durations.buckets); buckets > 3000 || cap(counted.firstFailures) > 4*listedFailures {
 		t.Errorf("it has %d buckets and room for %d failures", buckets, cap(counted.firstFailures))

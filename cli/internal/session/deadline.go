@@ -7,30 +7,19 @@ import (
 	"github.com/every/every/runner"
 )
 
-// limits are what a session knows of its end before any run.
-type limits struct {
-	runs     int       // over all jobs, or 0 if one has no such limit
-	deadline time.Time // the last, or zero if a job has none
-}
-
-func limitsOf(launched time.Time, definitions ...*job.Definition) limits {
-	var all limits
-	counted, timed := true, true
+// lastDeadline returns when the last of the jobs must end, or zero if one has no
+// deadline.
+func lastDeadline(launched time.Time, definitions ...*job.Definition) (last time.Time) {
 	for _, d := range definitions {
-		runs, deadline := d.MostRuns(), d.Deadline(launched)
-		counted, timed = counted && runs > 0, timed && !deadline.IsZero()
-		all.runs += runs
-		if deadline.After(all.deadline) {
-			all.deadline = deadline
+		deadline := d.Deadline(launched)
+		if deadline.IsZero() {
+			return time.Time{}
+		}
+		if deadline.After(last) {
+			last = deadline
 		}
 	}
-	if !counted {
-		all.runs = 0
-	}
-	if !timed {
-		all.deadline = time.Time{}
-	}
-	return all
+	return last
 }
 
 // slowStart is how long reading a job file or input may take before --for is

@@ -40,32 +40,20 @@ func RunFile(console *output.Console, o *job.Options, isCommand func(string) boo
 	if err != nil || s.signal != 0 {
 		return s.failed(err)
 	}
-	limits, showProgress := survey(plan.Lines, launched)
-	err = s.openInput(false, false, limits.deadline)
+	definitions := make([]*job.Definition, len(plan.Lines))
+	for i, line := range plan.Lines {
+		definitions[i] = line.Definition
+	}
+	err = s.openInput(false, false, lastDeadline(launched, definitions...))
 	if err != nil || s.signal != 0 {
 		return s.failed(err)
 	}
-	if showProgress {
-		defer console.ShowProgress(limits.runs, limits.deadline)()
-	}
+	defer s.showProgress(launched, definitions...)()
 	if err := s.add(f.apply(plan, nil, launched)...); err != nil {
 		return s.failed(err)
 	}
 	s.reload = f.requestReload
 	return s.wait(f.status)
-}
-
-// survey returns the limits of a file's jobs, and whether to show their progress:
-// one of them has a summary, and none streams.
-func survey(lines []job.Line, launched time.Time) (_ limits, showProgress bool) {
-	definitions := make([]*job.Definition, len(lines))
-	summary, streams := false, false
-	for i, line := range lines {
-		definitions[i] = line.Definition
-		summary = summary || line.Definition.Format.Summary
-		streams = streams || line.Definition.Format.Streams()
-	}
-	return limitsOf(launched, definitions...), summary && !streams
 }
 
 // load reads the file, and prints what there is to say of it. It is called off

@@ -15,20 +15,19 @@ import (
 type member struct {
 	runner.Observer // printer, unless the view or a recorder stands in front of it
 
-	session   *session
-	printer   *output.Printer
-	name      string
-	failIfAny bool
-	job       *runner.Job
-	handle    *runner.Handle // nil until the job is added
-	ended     atomic.Bool
-	status    atomic.Int32 // set once the job has ended
+	session *session
+	printer *output.Printer
+	name    string
+	job     *runner.Job
+	handle  *runner.Handle // nil until the job is added
+	ended   atomic.Bool
+	status  atomic.Int32 // set once the job has ended
 }
 
 // newMember returns a member whose job is ready to be added. Its deadline counts
 // from launched.
 func (s *session) newMember(d *job.Definition, format output.Format, launched time.Time) *member {
-	m := &member{session: s, name: cmp.Or(format.Label, d.Name), failIfAny: format.FailIfAny, job: d.Job()}
+	m := &member{session: s, name: cmp.Or(format.Label, d.Name), job: d.Job()}
 	m.printer = output.NewPrinter(s.console, format, m.job)
 	m.Observer = m.printer
 	m.job.Observer, m.job.Stdin, m.job.Input = m, s.input.inherited, s.input.replayed
@@ -44,10 +43,7 @@ func (m *member) Finished(r runner.Result) error {
 
 func (m *member) Ended(outcome runner.Outcome) {
 	m.Observer.Ended(outcome)
-	if m.failIfAny {
-		_, status := m.printer.FirstFailure()
-		m.session.firstFailure.CompareAndSwap(0, int32(status))
-	}
+	m.session.firstFailure.CompareAndSwap(0, int32(m.printer.FailIfAnyStatus()))
 	if outcome.Reason == runner.Cancelled {
 		m.session.cancelled.Store(true)
 	}

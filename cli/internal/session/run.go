@@ -22,8 +22,8 @@ func Run(console *output.Console, o *job.Options, d *job.Definition, launched ti
 		return exit.For(err)
 	}
 	defer s.close()
-	single, limits := d.Schedule.Kind == runner.Once, limitsOf(launched, d)
-	err = s.openInput(single, screen != nil, limits.deadline)
+	single := d.Schedule.Kind == runner.Once
+	err = s.openInput(single, screen != nil, d.Deadline(launched))
 	if err != nil || s.signal != 0 {
 		return s.failed(err)
 	}
@@ -34,9 +34,7 @@ func Run(console *output.Console, o *job.Options, d *job.Definition, launched ti
 	if single {
 		m.job.StartTimeout = singleStartTimeout
 	}
-	if format.Summary && !format.Streams() {
-		defer console.ShowProgress(limits.runs, limits.deadline)()
-	}
+	defer s.showProgress(launched, d)()
 	if screen != nil {
 		err = s.addInView(m, d, screen)
 	} else {

@@ -2,6 +2,7 @@ package session
 
 import (
 	"bytes"
+	"fmt"
 	"strings"
 	"testing"
 	"time"
@@ -48,18 +49,19 @@ func TestADeadlineCountsFromLaunchAndLeavesTheDefinitionAlone(t *testing.T) {
 	}
 }
 
-func TestLimitsHoldOnlyIfEveryJobHasThem(t *testing.T) {
-	now := time.Now()
-	for lines, want := range map[string]limits{
-		"1s -c3 --for=1m a|--after=1s --for=1h b": {runs: 4, deadline: now.Add(time.Hour)},
-		"1s -c3 a|1s --for=1h b":                  {},
+func TestAPlanHasALimitOnlyIfEveryJobDoes(t *testing.T) {
+	now := time.Now().Round(0)
+	for lines, want := range map[string]output.Plan{
+		"1s -c3 --for=1m a|--after=1s --for=1h b": {Runs: 4, Start: now, LastDue: now.Add(2 * time.Second), Deadline: now.Add(time.Hour)},
+		"1m -c3 --after=1h a":                     {Runs: 3, Start: now.Add(time.Hour), LastDue: now.Add(62 * time.Minute)},
+		"1s -c3 a|1s --for=1h b":                  {Start: now},
 	} {
 		var definitions []*job.Definition
 		for line := range strings.SplitSeq(lines, "|") {
 			_, d := defineLine(t, now, strings.Fields(line)...)
 			definitions = append(definitions, d)
 		}
-		if got := limitsOf(now, definitions...); got != want {
+		if got := planOf(now, definitions...); fmt.Sprint(got) != fmt.Sprint(want) {
 			t.Errorf("%s: %v, want %v", lines, got, want)
 		}
 	}

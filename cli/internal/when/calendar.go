@@ -32,6 +32,28 @@ func ParseCalendar(text string, loc *time.Location) (*Calendar, error) {
 	return ParseCron(text, loc)
 }
 
+// Calendars remembers what has been parsed, so that the jobs of a file with one
+// schedule share one [Calendar]. A nil map remembers nothing.
+type Calendars map[calendarKey]*Calendar
+
+type calendarKey struct {
+	text string
+	loc  *time.Location
+}
+
+// Parse is [ParseCalendar].
+func (known Calendars) Parse(text string, loc *time.Location) (*Calendar, error) {
+	key := calendarKey{text, loc}
+	if c, ok := known[key]; ok {
+		return c, nil
+	}
+	c, err := ParseCalendar(text, loc)
+	if err == nil && known != nil {
+		known[key] = c
+	}
+	return c, err
+}
+
 // parseInZone takes the zone from the start of text, and passes the rest to
 // read. kind and hint are for an error.
 func parseInZone(text string, loc *time.Location, read func(string, *time.Location) (*Calendar, error), kind, hint string) (*Calendar, error) {

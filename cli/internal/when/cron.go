@@ -231,9 +231,9 @@ func (c *Calendar) checkFires(texts [6]string) error {
 	return nil
 }
 
-// looksLikeCron reports whether one word of a command line was meant for a cron
+// LooksLikeCron reports whether one word of a command line was meant for a cron
 // expression, even if it has a mistake.
-func looksLikeCron(word string) bool {
+func LooksLikeCron(word string) bool {
 	_, expr := cutZoneName(word)
 	fields := strings.Fields(expr)
 	switch {

@@ -22,7 +22,7 @@ func CutCalendar(words []string) (n int, err error) {
 	if setting, rest := cutZoneName(words[0]); setting != "" && rest == "" && len(words) > 1 {
 		first = 1
 	}
-	if looksLikeCron(words[first]) {
+	if LooksLikeCron(words[first]) {
 		return cutCron(words, first+1)
 	}
 	return cutPhrase(words)

@@ -108,7 +108,9 @@ func (p *phraseParser) atTimes(days Days) (*Calendar, error) {
 // noTime is the error for days that no "at" follows.
 func (p *phraseParser) noTime() error {
 	days := p.takenText()
-	if _, ok := weekdaysNamed(p.peek(0).text); ok {
+	_, dayIsNext := weekdaysNamed(p.peek(0).text)
+	_, dayIsSecond := weekdaysNamed(p.peek(1).text)
+	if dayIsNext || dayIsSecond && p.peek(0).kind == symbol {
 		return hinted("put commas or 'and' between the days, as in: every mon,wed at 9am COMMAND",
 			"unexpected %s", p.quoteToken(p.peek(0)))
 	}
@@ -161,6 +163,9 @@ func (p *phraseParser) timeOfDay() (time.Duration, error) {
 		if bare.hour == 0 || bare.hour > 12 {
 			hint = suggest(before + fmt.Sprintf("%d:%02d", bare.hour%24, bare.minute%60))
 		}
+		if slices.Contains([]string{"to", "-", "and", ","}, p.peek(0).text) {
+			hint = "give each time with am or pm, or with its minutes, as in 9am or 17:00"
+		}
 		return 0, hinted(hint, "%w", err)
 	}
 	return c.sinceMidnight, err
@@ -170,8 +175,12 @@ func (p *phraseParser) timeOfDay() (time.Duration, error) {
 func (p *phraseParser) leftover() error {
 	next := p.peek(0)
 	if p.atZone() {
-		return hinted("give the zone with --tz, as in --tz UTC or --tz America/New_York",
-			"unexpected %s: a calendar's times have no zone", p.quoteToken(next))
+		zone, _ := cutField(p.src[next.from:])
+		example := "UTC or --tz America/New_York"
+		if strings.Contains(zone, "/") {
+			example = shellQuote(zone)
+		}
+		return hinted("give the zone with --tz, as in --tz "+example, "unexpected %s: a calendar's times have no zone", quote(zone))
 	}
 	if p.atClock(0) {
 		return hinted("put commas or 'and' between the times", "unexpected %s", quote(p.src[next.from:]))

@@ -133,7 +133,11 @@ func (p *phraseParser) minute() (int, error) {
 			"the number %s alone is ambiguous", p.quoteToken(start))
 	}
 	word := p.nextField()
-	hint := suggest(p.src[:start.from] + " :15")
+	example := ":15"
+	if p.matches(0, ":1") {
+		example = ":0" + p.peek(1).text
+	}
+	hint := suggest(p.src[:start.from] + " " + example)
 	if word == "" {
 		return 0, hinted(hint, "%w", p.expected("a minute"))
 	}
@@ -176,10 +180,14 @@ func (phrase *intervalPhrase) unknownStart() error {
 	case phrase.step == week:
 		return hinted(suggest(phrase.stepText+" on "+phrase.weekdaysText+" at "+first), `it needs "at" and a time of day`)
 	case phrase.step < day:
+		last := "23:59"
 		if _, isMinutes := phrase.times.(clockFields); isMinutes {
 			first = "0" + phrase.timesText[:len(":15")]
+			if phrase.step <= time.Minute { // the number is meant for the second
+				first, last = "0:0"+first, "23:59:59"
+			}
 		}
-		return hinted(suggest(phrase.stepText+" from "+first+" to 23:59"), `"at" goes with a day or an hour, not with %s`, quote(phrase.stepText))
+		return hinted(suggest(phrase.stepText+" from "+first+" to "+last), `"at" goes with a day or an hour, not with %s`, quote(phrase.stepText))
 	}
 	if weekday, ok := phrase.weekdays.atLeast(0); ok {
 		first = lower(time.Weekday(weekday)) + " " + first

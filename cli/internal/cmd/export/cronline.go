@@ -21,7 +21,7 @@ func cronSchedule(t *target, it *item) (string, error) {
 	case schedule.Kind == runner.Once:
 		return "", t.refuse("a single run", "a CronJob repeats: give it a calendar, or use kubectl create job")
 	case calendar == nil:
-		return "", t.refuse("an interval that is not aligned", "the nearest is "+nearestAligned(schedule.Interval)+" --align")
+		return "", t.refuse("an interval that is not aligned", "the nearest is "+nearestSchedule(schedule.Interval))
 	case !it.first.IsZero() || schedule.After != nil:
 		return "", t.refuse("a first run set by --at or --after", "export the calendar alone")
 	}
@@ -60,8 +60,15 @@ func moreThan(shown int, lines []string) string {
 	return ""
 }
 
-// nearestAligned returns the interval nearest to d that one cron line can give.
-func nearestAligned(d time.Duration) string {
+// nearestSchedule returns what one cron line can give that is nearest to the interval d.
+func nearestSchedule(d time.Duration) string {
+	const day = 24 * time.Hour
+	switch {
+	case d > 18*day:
+		return "@monthly"
+	case d > 4*day:
+		return "@weekly"
+	}
 	const hour = 60
 	best := time.Minute
 	for _, minutes := range []time.Duration{2, 3, 4, 5, 6, 10, 12, 15, 20, 30, hour, 2 * hour, 3 * hour, 4 * hour, 6 * hour, 8 * hour, 12 * hour, 24 * hour} {
@@ -69,7 +76,7 @@ func nearestAligned(d time.Duration) string {
 			best = minutes * time.Minute
 		}
 	}
-	return when.FormatDuration(best)
+	return when.FormatDuration(best) + " --align"
 }
 
 // cronLine returns a rule's five fields. If its days cannot be written exactly,

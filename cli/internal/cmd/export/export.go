@@ -14,6 +14,7 @@ import (
 	"github.com/every/every/cli/internal/exit"
 	"github.com/every/every/cli/internal/flags"
 	"github.com/every/every/cli/internal/job"
+	"github.com/every/every/cli/internal/output"
 	"github.com/every/every/cli/internal/problem"
 )
 
@@ -48,7 +49,7 @@ Usage:
 ` + sources,
 			}, flags.Option[options]{
 				Name: "dir", Value: "DIR", Kind: flags.Folder, Single: true, Help: "write the units into DIR, replacing no file",
-				Set: func(o *options, v string) error { return flags.SetText(&o.dir, v) },
+				Set: (*options).setDir,
 			}, systemdOptions, exportSystemd),
 			newTarget(command.Command{
 				Name: "kubernetes", Summary: "a CronJob, as YAML",
@@ -116,6 +117,26 @@ func (o *options) addEnv(setting string) error {
 	}
 	o.env = append(o.env, setting)
 	return nil
+}
+
+// setDir reads a leading ~ itself, because a shell leaves that of --dir=~/units alone.
+func (o *options) setDir(dir string) error {
+	if dir == "~" || strings.HasPrefix(dir, "~/") {
+		home, err := os.UserHomeDir()
+		if err != nil {
+			return err
+		}
+		dir = home + dir[1:]
+	}
+	return flags.SetText(&o.dir, dir)
+}
+
+// printResult says how to install text only if it has been printed.
+func printResult(console *output.Console, text, howToInstall string) {
+	console.Print(text)
+	if console.Err() == nil {
+		console.Say(howToInstall)
+	}
 }
 
 func (o *options) setImage(name string) error {

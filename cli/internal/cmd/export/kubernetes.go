@@ -19,13 +19,14 @@ import (
 var kubernetesOptions = []string{"fixed-rate", "cron", "align", "missed", "overlap", "tz", "timeout", "grace", "shell", "name"}
 
 func newKubernetes() *target {
+	const onlyCalendar = "a CronJob has only a calendar, such as day at 9am; for one run, use kubectl create job"
 	invalid := regexp.MustCompile(`[^a-z0-9]+`)
 	return &target{
-		name: "Kubernetes", options: kubernetesOptions,
+		name: "Kubernetes", options: kubernetesOptions, inContainer: true,
 		nearest: map[string]string{
 			"fixed-delay": "a CronJob goes by the clock: the nearest is an interval with --align",
-			"after":       "a CronJob has only a calendar; for one run, use kubectl create job",
-			"at":          "a CronJob has only a calendar; for one run, use kubectl create job",
+			"after":       onlyCalendar,
+			"at":          onlyCalendar,
 			"jitter":      "the nearest is a random sleep at the start of the command",
 			"timestamps":  "leave it out: kubectl logs --timestamps has the time of each line",
 			"quiet":       "redirect the output in the command",
@@ -42,11 +43,11 @@ func exportKubernetes(call *command.Call, o *options) error {
 	if o.image == "" {
 		return problem.WithHint(errors.New("--image is missing"), "name the container image that has the command")
 	}
-	items, err := gather(call, o)
+	t := newKubernetes()
+	items, err := gather(call, o, t)
 	if err != nil {
 		return err
 	}
-	t := newKubernetes()
 	manifests, err := convertAll(t, items, func(it *item) (string, error) {
 		c, err := newCronJob(t, it, o.image)
 		if err != nil {
@@ -57,8 +58,7 @@ func exportKubernetes(call *command.Call, o *options) error {
 	if err != nil || len(manifests) == 0 {
 		return err
 	}
-	call.Console.Print(strings.Join(manifests, "---\n"))
-	call.Console.Say("to install, pipe this to: kubectl apply -f -")
+	printResult(call.Console, strings.Join(manifests, "---\n"), "to install, pipe this to: kubectl apply -f -")
 	return nil
 }
 

@@ -42,7 +42,7 @@ func (it *item) place(err error) error {
 }
 
 // gather returns the jobs that the command line names, and prints their warnings.
-func gather(call *command.Call, o *options) (items []*item, err error) {
+func gather(call *command.Call, o *options, t *target) (items []*item, err error) {
 	// A whole second, so that a time such as "in 5 minutes" is one too.
 	now := time.Now().Truncate(time.Second)
 	if setting, ok := o.Settings.Given("dry-run", "now", "detach", "version"); ok {
@@ -52,7 +52,7 @@ func gather(call *command.Call, o *options) (items []*item, err error) {
 	case o.stored != "":
 		items, err = storedItem(call, o, now)
 	case o.File != "":
-		items, err = fileItems(call, o, now)
+		items, err = fileItems(call, o, t, now)
 	default:
 		items, err = lineItem(call, o, now)
 	}
@@ -68,6 +68,10 @@ func newItem(d *job.Definition) *item {
 
 func lineItem(call *command.Call, o *options, now time.Time) ([]*item, error) {
 	d, err := o.Define(job.Context{Now: now})
+	if errors.Is(err, job.ErrNoSchedule) {
+		// The main command's example would run the job.
+		return nil, problem.WithHint(err, "put a schedule before the command, such as: day at 9am")
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -77,8 +81,8 @@ func lineItem(call *command.Call, o *options, now time.Time) ([]*item, error) {
 	return []*item{newItem(d)}, nil
 }
 
-func fileItems(call *command.Call, o *options, now time.Time) ([]*item, error) {
-	file, err := o.LoadFile(job.FileContext{Now: now, IsCommand: call.IsCommand, SkipProgramCheck: true})
+func fileItems(call *command.Call, o *options, t *target, now time.Time) ([]*item, error) {
+	file, err := o.LoadFile(job.FileContext{Now: now, IsCommand: call.IsCommand, Exported: true, InContainer: t.inContainer})
 	if err != nil {
 		return nil, err
 	}

@@ -37,11 +37,11 @@ type unitPair struct {
 }
 
 func exportSystemd(call *command.Call, o *options) error {
-	items, err := gather(call, o)
+	t := newSystemd()
+	items, err := gather(call, o, t)
 	if err != nil {
 		return err
 	}
-	t := newSystemd()
 	pairs, err := convertAll(t, items, func(it *item) (unitPair, error) { return units(t, it) })
 	if err != nil || len(pairs) == 0 {
 		return err

@@ -21,6 +21,8 @@ type target struct {
 	options []string
 	// nearest gives, for some of the other options, what it has in their place.
 	nearest map[string]string
+	// inContainer says that its programs are not this machine's.
+	inContainer bool
 
 	// validName matches a name that it allows, and nameRule says that in words.
 	validName   *regexp.Regexp
@@ -68,7 +70,8 @@ func convertAll[T any](t *target, items []*item, convert func(*item) (T, error))
 
 // check refuses what the target cannot do for any schedule.
 func (t *target) check(it *item) error {
-	for _, setting := range it.Settings {
+	// Backwards, so that an option is blamed before the schedule that it implies.
+	for _, setting := range slices.Backward(it.Settings) {
 		honoured := slices.Contains(t.options, setting.Name) || slices.Contains(noEffect, setting.Name)
 		moot := setting.Name == "count" && it.Schedule.Kind == runner.Once ||
 			setting.Name == "stdin" && strings.EqualFold(setting.Value, "none") ||
@@ -84,7 +87,7 @@ func (t *target) check(it *item) error {
 	case it.Schedule.CatchUp == runner.CatchUpAll:
 		return t.refuse("--missed all", "the nearest is --missed once, which makes one run for all that were missed")
 	case it.Command.Refusal != nil:
-		return it.Command.Refusal
+		return problem.WithHint(it.Command.Refusal, "remove the user column, and export the job as that user")
 	}
 	return it.checkEnv()
 }

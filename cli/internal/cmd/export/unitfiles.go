@@ -19,8 +19,7 @@ func printUnits(console *output.Console, pairs []unitPair) {
 	for _, pair := range pairs {
 		files = append(files, "# "+pair.name+".service\n"+pair.service, "# "+pair.name+".timer\n"+pair.timer)
 	}
-	console.Print(strings.Join(files, "\n"))
-	console.Say("to install, add --dir ~/.config/systemd/user, and then run: " + startCommand(pairs))
+	printResult(console, strings.Join(files, "\n"), "to install, add --dir ~/.config/systemd/user, and then run: "+startCommand(pairs))
 }
 
 // writeUnits writes all the files or, if one is there already or cannot be

@@ -45,6 +45,9 @@ func run(call *command.Call, o *job.Options) (exit.Status, error) {
 		call.Console.Warn(warning)
 	}
 	if o.DryRun {
+		if warning := d.StrayWord(); warning != nil {
+			call.Console.Warn(warning)
+		}
 		call.Console.PrintDueTimes(d.Job(), now, "")
 		return exit.Status{}, nil
 	}
@@ -79,9 +82,10 @@ func dryRunFile(call *command.Call, o *job.Options) error {
 	for _, warning := range file.Warnings {
 		call.Console.Warn(warning)
 	}
-	for _, line := range file.Lines {
+	for i, line := range file.Lines {
 		about := fmt.Sprintf(": %s (line %d)", output.Sanitize(line.Definition.Name), line.Source.Line)
 		call.Console.PrintDueTimes(line.Definition.Job(), now, about)
+		file.Lines[i].Definition = nil // frees a large file's definitions as we go
 	}
 	return nil
 }

@@ -141,6 +141,9 @@ func TestRefusalsNameTheCauseAndWriteNothing(t *testing.T) {
 		"systemd --file mixed":                                          "mixed:2: systemd cannot honour -c 2",
 		"systemd --job 7":                                               "no job",
 		"kubernetes 15m true":                                           "15m --align",
+		"kubernetes 1w true":                                            "@weekly",
+		"kubernetes --until-success true":                               "honour --until-success",
+		"kubernetes true":                                               "put a schedule before the command",
 		"kubernetes 7m true":                                            "6m --align",
 		"kubernetes -n 1h true":                                         "-n 1h",
 		"kubernetes 30s --align true":                                   "seconds",
@@ -168,4 +171,26 @@ func TestRefusalsNameTheCauseAndWriteNothing(t *testing.T) {
 	if rule.status != 125 || !strings.Contains(rule.stderr, "IANA") {
 		t.Errorf("a zone given as a rule: %+v", rule)
 	}
+}
+
+func TestAFilesWarningsAreTrueOfTheTarget(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	check(t, os.WriteFile(dir+"/jobs", []byte("MAILTO=ops\n@daily no-such-user true | cat\n"), 0o600))
+	systemd := every(t, dir, "export", "systemd", "--file=jobs")
+	if !strings.Contains(systemd.stderr, "each job's log") || !strings.Contains(systemd.stderr, "could be a user column") {
+		t.Errorf("systemd: %+v", systemd)
+	}
+	kubernetes := every(t, dir, "export", "kubernetes", "--image=app", "--file=jobs")
+	if !strings.Contains(kubernetes.stderr, "each job's log") || strings.Contains(kubernetes.stderr, "not found") {
+		t.Errorf("kubernetes: %+v", kubernetes)
+	}
+}
+
+func TestATildeThatTheShellLeftIsHome(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	every(t, dir, "export", "systemd", "--dir=~/units", "@daily", "true").succeed(t)
+	_, err := os.Stat(dir + "/units/true.timer")
+	check(t, err)
 }

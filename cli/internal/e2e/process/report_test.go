@@ -27,6 +27,13 @@ func TestProgressGivesWayToOutputAndIsWiped(t *testing.T) {
 	}
 }
 
+func TestTimeLeftCountsTheWaitsBetweenRuns(t *testing.T) {
+	t.Parallel()
+	s := newScene(t)
+	s.every("1h", "-c4", "-q", "--summary", "true")
+	s.WaitText("1 of 4 runs done, 0 failed, 3h left")
+}
+
 func TestSummaryFollowsCtrlCAndTheSignalOutranksAFailure(t *testing.T) {
 	t.Parallel()
 	s := newScene(t)
