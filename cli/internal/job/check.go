@@ -45,7 +45,8 @@ var conflicts = []conflict{
 	{[]string{"quiet"}, []string{"last", "changes", "failures"}, nil, "--quiet prints none of the output"},
 	{[]string{"last"}, []string{"changes"}, nil, "each chooses the runs to print"},
 	{viewing, []string{"quiet", "last", "changes", "failures", "json"}, nil, "the view shows the output of every run"},
-	{[]string{"detach"}, append([]string{"last", "foreground", "stdin", "record"}, viewing...), nil, "a detached job has no terminal and no input; read its output with every logs"},
+	{[]string{"detach"}, append([]string{"last", "foreground", "stdin"}, viewing...), nil, "a detached job has no terminal and no input; read its output with every logs"},
+	{[]string{"detach"}, []string{"record"}, nil, "a detached job's runs are kept anyway: see them with every logs JOB --watch"},
 	{[]string{"file"}, append([]string{"foreground", "record", "replace"}, viewing...), nil, "that is for one job, not a file of them"},
 	{[]string{"file"}, []string{"fixed-rate", "fixed-delay", "cron", "after", "at", "align", "name"}, nil, "each line of the file has its own schedule and name"},
 }

@@ -50,14 +50,23 @@ func (c *Console) ShowProgress(plan Plan) (stop func()) {
 	c.progress = line
 	stdout, stderr := c.streams()
 	for _, s := range []*stream{stdout, stderr} {
-		if IsTerminal(s.w) {
+		if piped := isPipe(s.w); piped || IsTerminal(s.w) {
 			s.mu.Lock()
-			s.progress = line
+			s.progress, s.piped = line, piped
 			s.mu.Unlock()
 		}
 	}
 	go line.keepDrawn()
 	return line.close
+}
+
+func isPipe(w io.Writer) bool {
+	file, ok := w.(*os.File)
+	if !ok {
+		return false
+	}
+	info, err := file.Stat()
+	return err == nil && info.Mode()&os.ModeNamedPipe != 0
 }
 
 func (l *progressLine) count(failed bool) {
@@ -78,7 +87,6 @@ func (l *progressLine) touch() {
 
 func (l *progressLine) keepDrawn() {
 	for l.draw() {
-		time.Sleep(progressPeriod)
 		var tick <-chan time.Time
 		if _, known := l.timeLeft(); known {
 			tick = time.After(time.Second - progressPeriod)
@@ -87,6 +95,7 @@ func (l *progressLine) keepDrawn() {
 		case <-l.changed:
 		case <-tick:
 		}
+		time.Sleep(progressPeriod) // in which a pipe's reader can print what it got
 	}
 }
 
@@ -150,6 +159,9 @@ func (l *progressLine) writeAbove(text []byte, write func()) {
 	l.midLine = text[len(text)-1] != '\n'
 	l.touch()
 }
+
+// makeRoom wipes the line for text that another process may put on the terminal.
+func (l *progressLine) makeRoom(text []byte) { l.writeAbove(text, func() {}) }
 
 // wipe needs mu.
 func (l *progressLine) wipe() {

@@ -18,7 +18,8 @@ type stream struct {
 
 	mu       sync.Mutex    // guards the rest, and is held during a write
 	open     *lines        // whose line is unfinished, if anybody's
-	progress *progressLine // nil unless it shares the terminal
+	progress *progressLine // nil unless it may share the terminal
+	piped    bool          // it does so only through a reader such as tee
 }
 
 // Write passes output through as it is.
@@ -59,7 +60,11 @@ func (s *stream) send(owner *lines, p []byte) (err error) {
 	if p[len(p)-1] == '\n' {
 		s.open = nil
 	}
-	if s.progress == nil {
+	switch {
+	case s.progress == nil:
+		return writeAll(s.w, p)
+	case s.piped:
+		s.progress.makeRoom(p)
 		return writeAll(s.w, p)
 	}
 	s.progress.writeAbove(p, func() { err = writeAll(s.w, p) })

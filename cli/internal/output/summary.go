@@ -71,8 +71,9 @@ func (t *tally) lines() []string {
 		lines = append(lines, t.failedRuns())
 	}
 	if d := &t.durations; d.count > 0 {
-		lines = append(lines, fmt.Sprintf("duration: min %s, median %s, p95 %s, max %s",
-			threeDigits(d.least), threeDigits(d.percentile(50)), threeDigits(d.percentile(95)), threeDigits(d.greatest)))
+		line := fmt.Sprintf("duration: min %s, median %s, p95 %s, max %s",
+			threeDigits(d.least), threeDigits(d.percentile(50)), threeDigits(d.percentile(95)), threeDigits(d.greatest))
+		lines = append(lines, strings.ReplaceAll(line, "µs", "us"))
 	}
 	return lines
 }

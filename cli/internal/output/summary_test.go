@@ -45,3 +45,11 @@ func TestATallyDoesNotGrowWithItsRuns(t *testing.T) {
 		t.Errorf("the summary is %q, want %q", got, want)
 	}
 }
+
+func TestMicrosecondsAreSpeltAsTheyAreTyped(t *testing.T) {
+	var counted tally
+	counted.add(&runner.Result{Duration: 162 * time.Microsecond})
+	if got, want := counted.lines()[1], "duration: min 162us, median 162us, p95 162us, max 162us"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}

@@ -164,7 +164,7 @@ func TestRefusalsNameTheCauseAndWriteNothing(t *testing.T) {
 		}
 	}
 	// In February, 29W depends on whether the year is a leap year.
-	if got := every(t, dir, "export", "systemd", "0 9 29W * *", "true"); got.status != 125 || !strings.Contains(got.stderr, "29W") {
+	if got := every(t, dir, "export", "systemd", "0 9 29W * *", "true"); got.status != 125 || !strings.Contains(got.stderr, "nearest the 29th") {
 		t.Errorf("29W: %+v", got)
 	}
 	rule := run(t, dir, "", "env", "TZ=CET-1CEST,M3.5.0,M10.5.0/3", testbed.Binary(), "export", "kubernetes", "--image=app", "@daily", "true")

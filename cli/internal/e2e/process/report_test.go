@@ -27,6 +27,20 @@ func TestProgressGivesWayToOutputAndIsWiped(t *testing.T) {
 	}
 }
 
+func TestProgressMakesRoomForAPipesReader(t *testing.T) {
+	t.Parallel()
+	s := newScene(t)
+	stdout := s.piped("-c2", "--failures", "--summary", "until [ -e go.$EVERY_RUN ]; do sleep 0.01; done; printf out; false")
+	s.WaitText("0 of 2 runs done")
+	s.write("go.1", "")
+	_, err := io.ReadFull(stdout, make([]byte, len("out")))
+	check(t, err)
+	s.WaitText("1 of 2 runs done")
+	if screen := s.Screen().String(); !strings.HasPrefix(screen, "\n1 of 2 runs done") {
+		t.Errorf("the first line is not left to the reader:\n%s", screen)
+	}
+}
+
 func TestTimeLeftCountsTheWaitsBetweenRuns(t *testing.T) {
 	t.Parallel()
 	s := newScene(t)
