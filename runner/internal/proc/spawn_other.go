@@ -6,6 +6,8 @@ import (
 	"cmp"
 	"io"
 	"os"
+	"runtime"
+	"runtime/debug"
 	"strconv"
 	"strings"
 	"sync"
@@ -22,6 +24,9 @@ func (p *Process) spawn(s *Spec, ttyFD int) (err error) {
 	path, args := withSettings(s)
 	if s.Umask != nil {
 		defer syscall.Umask(syscall.Umask(*s.Umask))
+	}
+	if runtime.GOOS == "linux" {
+		defer debug.SetGCPercent(debug.SetGCPercent(-1)) // see guardForks
 	}
 	defer guardForks()()
 	p.pid, err = syscall.ForkExec(path, args, &syscall.ProcAttr{Dir: s.Dir, Env: s.Env, Files: s.Files[:], Sys: sys})

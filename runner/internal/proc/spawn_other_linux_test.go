@@ -2,6 +2,5 @@
 
 package proc
 
-// forkTestSettings let guardForks work as it does on the BSDs, where a fork does
-// not keep its processor.
-var forkTestSettings = []string{"GOMAXPROCS=2", "GOGC=off"}
+// forkTestSettings leave guardForks one processor, and collect garbage all the time.
+var forkTestSettings = []string{"GOMAXPROCS=2", "GOGC=1"}
