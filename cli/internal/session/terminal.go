@@ -6,7 +6,10 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/sys/unix"
+
 	"github.com/every/every/cli/internal/output"
+	"github.com/every/every/cli/internal/sys"
 	"github.com/every/every/cli/internal/view"
 	"github.com/every/every/runner"
 )
@@ -34,6 +37,7 @@ type sharedTerminal struct {
 	started  time.Time   // when the run in progress did; zero if there is none
 	lent     time.Time   // when the present loan began; zero if there is none
 	prompted bool        // the borrower has been given the last row
+	wrote    bool        // the borrower has written output since the last poll
 	relaying bool        // the keys go to stdin
 	echoed   []byte      // the last line that stdin has echoed
 }
@@ -67,7 +71,7 @@ func (t *sharedTerminal) beginRun(body io.Writer, cols, rows int) io.Writer {
 		t.stdin.resize(cols, rows)
 		t.pollSoon()
 	}
-	return io.MultiWriter(body, redrawer{t})
+	return io.MultiWriter(body, outputWatcher{t})
 }
 
 func (t *sharedTerminal) endRun() {
@@ -97,7 +101,7 @@ func (t *sharedTerminal) Release(prompting bool) {
 	t.view.Release()
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.lent, t.prompted = time.Now(), prompting
+	t.lent, t.prompted, t.wrote = time.Now(), prompting, false
 	if prompting {
 		t.view.ShowPrompt()
 	}
@@ -135,7 +139,11 @@ func (t *sharedTerminal) lookForPrompt() bool {
 	if !t.lent.IsZero() {
 		t.pollSoon()
 		t.view.RepairModes()
-		if !t.prompted && time.Since(t.lent) >= promptDelay {
+		if t.wrote {
+			t.wrote = false
+			t.view.Redraw() // a prompt may have scrolled the screen
+		}
+		if !t.prompted && (echoIsOff() || time.Since(t.lent) >= promptDelay) {
 			t.prompted = true
 			t.view.ShowPrompt()
 		}
@@ -149,6 +157,12 @@ func (t *sharedTerminal) lookForPrompt() bool {
 		t.relay()
 	}
 	return waiting
+}
+
+// echoIsOff reports whether the view's terminal hides what is typed.
+func echoIsOff() bool {
+	modes, err := unix.IoctlGetTermios(unix.Stdout, sys.GetModes)
+	return err == nil && modes.Lflag&unix.ECHO == 0
 }
 
 // waitsOnStdin reports whether the run in progress seems to want input there. It
@@ -190,16 +204,12 @@ func (t *sharedTerminal) echo(text []byte) {
 	}
 }
 
-// A redrawer has the view drawn afresh when a run that has prompted writes output.
-// The prompt may have scrolled the screen.
-type redrawer struct{ terminal *sharedTerminal }
+// An outputWatcher notes that a run has written output.
+type outputWatcher struct{ terminal *sharedTerminal }
 
-func (r redrawer) Write(p []byte) (int, error) {
-	t := r.terminal
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if t.prompted {
-		t.view.Redraw()
-	}
+func (w outputWatcher) Write(p []byte) (int, error) {
+	w.terminal.mu.Lock()
+	defer w.terminal.mu.Unlock()
+	w.terminal.wrote = true
 	return len(p), nil
 }

@@ -5,12 +5,12 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"testing"
 
 	"golang.org/x/sys/unix"
 
+	"github.com/every/every/cli/internal/sys"
 	"github.com/every/every/cli/internal/testbed"
 )
 
@@ -82,7 +82,9 @@ func TestPasswordGoesToTheRunAlone(t *testing.T) {
 				for run := 1; run <= 2; run++ {
 					v.write("answer", "")
 					v.awaitPrompt("Password:")
-					v.WaitFor("line editing", func(testbed.Screen) bool { return name == "from stdin" || v.Modes().Lflag&unix.ICANON != 0 })
+					v.WaitFor("line editing", func(testbed.Screen) bool {
+						return name == "from stdin" && sys.CanDetectReaders || v.Modes().Lflag&unix.ICANON != 0
+					})
 					v.Send(password + "x\x7f\r")
 					v.awaitFile("answer", password+"\n")
 					v.awaitView(run)
@@ -110,7 +112,7 @@ func TestPlainQuestionIsEchoed(t *testing.T) {
 			requireProgram(t, "bash")
 			v := watch(t, question+keepAnswer, "sh out")
 			v.awaitPrompt("Name?")
-			if name != "the terminal" && runtime.GOOS == "linux" {
+			if name != "the terminal" && sys.CanDetectReaders {
 				v.WaitText("input for the command:")
 			}
 			v.Send("quinx\x7f")
@@ -139,6 +141,21 @@ func TestWhatARunLeavesUnreadIsNotKeys(t *testing.T) {
 				t.Errorf("the rest was not discarded:\n%s", v.Screen())
 			}
 		})
+	}
+}
+
+func TestHalfAPasswordBehindAShellIsNotKeys(t *testing.T) {
+	t.Parallel()
+	requireProgram(t, "bash")
+	v := watch(t, "stty -echo </dev/tty; printf 'Password: ' >/dev/tty; "+until("go"), "bash --norc -ic 'sh out'; echo done 1")
+	v.awaitPrompt("Password:")
+	v.Send(password)
+	v.write("go", "")
+	v.awaitView(1)
+	v.Send("?")
+	v.wantGone("done 1")
+	if v.Exited() || strings.Contains(v.Raw(), "secret") {
+		t.Errorf("it was not discarded:\n%s", v.Screen())
 	}
 }
 

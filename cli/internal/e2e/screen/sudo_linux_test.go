@@ -14,21 +14,6 @@ import (
 	"github.com/every/every/cli/internal/testbed"
 )
 
-func TestTopWorksAsUnderWatch(t *testing.T) {
-	t.Parallel()
-	requireProgram(t, "top")
-	for _, args := range [][]string{{"watch", "-n3600"}, {"1h", "--watch", "--stdin", "inherit"}} {
-		v := start(t, every(t, "", append(args, "top -n1")...))
-		v.awaitRun()
-		v.Send(" ")
-		v.awaitRun()
-		v.WaitText("ok", "load average", "COMMAND")
-		v.wantNoFlicker()
-		v.Send("q")
-		v.wantExit(0)
-	}
-}
-
 // A sudoer is an account that exists for one test, and may run only id as root.
 type sudoer struct {
 	home       string // holds a copy of the binary

@@ -12,9 +12,3 @@ const (
 	// SetModesAndFlush also discards the input that has not been read.
 	SetModesAndFlush = unix.TIOCSETAF
 )
-
-// CanDetectReaders says whether [HasReader] works.
-const CanDetectReaders = false
-
-// HasReader reports whether a process is known to be blocked in a read of the terminal.
-func HasReader(int) bool { return false }

@@ -1,0 +1,20 @@
+//go:build !portable
+
+package screen_test
+
+import "testing"
+
+func TestTopWorksAsUnderWatch(t *testing.T) {
+	t.Parallel()
+	requireProgram(t, "top")
+	for _, args := range [][]string{{"watch", "-n3600"}, {"1h", "--watch", "--stdin", "inherit"}} {
+		v := start(t, every(t, "", append(args, "top -n1")...))
+		v.awaitRun()
+		v.Send(" ")
+		v.awaitRun()
+		v.WaitText("ok", "load average", "COMMAND")
+		v.wantNoFlicker()
+		v.Send("q")
+		v.wantExit(0)
+	}
+}
