@@ -116,7 +116,7 @@ func TestPlainQuestionIsEchoed(t *testing.T) {
 				v.WaitText("input for the command:")
 			}
 			v.Send("quinx\x7f")
-			v.WaitFor("the echo", func(s testbed.Screen) bool { return strings.HasSuffix(s.Lines[rows-1], " quin") })
+			v.WaitFor("the echo", func(s testbed.Screen) bool { return strings.HasSuffix(s.Lines[rows-1], "quin") })
 			v.Send("\r")
 			v.awaitFile("answer", "quin\n")
 			v.awaitView(1)
@@ -147,7 +147,7 @@ func TestWhatARunLeavesUnreadIsNotKeys(t *testing.T) {
 func TestHalfAPasswordBehindAShellIsNotKeys(t *testing.T) {
 	t.Parallel()
 	requireProgram(t, "bash")
-	v := watch(t, "stty -echo </dev/tty; printf 'Password: ' >/dev/tty; "+until("go"), "bash --norc -ic 'sh out'; echo done 1")
+	v := watch(t, "stty -echo </dev/tty; printf 'Password: ' >/dev/tty; "+until("go"), "bash --norc -ic 'sh out'; echo done $EVERY_RUN")
 	v.awaitPrompt("Password:")
 	v.Send(password)
 	v.write("go", "")
@@ -203,7 +203,7 @@ func TestViewAndShellGetTheirModesBack(t *testing.T) {
 		"raw":              "stty raw -echo -opost intr ^A </dev/tty",
 		"cooked":           "stty sane </dev/tty",
 		"without asking":   "trap '' TTOU; stty sane </dev/tty",
-		"on stdin":         "stty -a | grep -q -- ' echo ' || exit; stty raw -echo",
+		"on stdin":         "stty -a | grep -q -- -opost && exit; stty raw -echo -opost",
 		"the whole screen": `stty -echo </dev/tty; printf '\033[?1049l\033[3;5r\033[?25h\033[4h' >/dev/tty`,
 	} {
 		t.Run(name, func(t *testing.T) {
