@@ -25,13 +25,9 @@ func DieOf(sig syscall.Signal) {
 	time.Sleep(time.Second) // another thread may be the one to take it
 }
 
-// StopSelf returns once we have been stopped and continued. It does not stop us
-// if SIGCONT has come since [NotifyStop] saw the request, nor on a terminal with
-// no shell to continue us, as Ctrl-Z does nothing there.
-//
-// It leaves a SIGTSTP pending on its own thread while it looks for an earlier
-// SIGCONT. A later one makes the kernel discard that, so none is missed.
-func StopSelf() {
+// stopUnlessContinued leaves a SIGTSTP pending on its own thread while it looks for
+// an earlier SIGCONT. A later one makes the kernel discard that, so none is missed.
+func stopUnlessContinued() {
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
 	pid, thread, onTerminal := os.Getpid(), unix.Gettid(), hasTerminal()

@@ -48,14 +48,8 @@ func DieOf(sig syscall.Signal) {
 	}
 }
 
-// StopSelf returns once we have been stopped and continued. It does not stop us
-// if SIGCONT has come since [NotifyStop] saw the request, nor on a terminal with
-// no shell to continue us, as Ctrl-Z does nothing there.
-func StopSelf() {
-	session, _ := unix.Getsid(0)
-	if session == syscall.Getpgrp() && hasTerminal() {
-		return
-	}
+// stopUnlessContinued misses a SIGCONT that comes just as it sends SIGSTOP.
+func stopUnlessContinued() {
 	continued := make(chan os.Signal, 1)
 	signal.Notify(continued, syscall.SIGCONT)
 	defer signal.Stop(continued)

@@ -6,6 +6,8 @@ import (
 	"sync"
 	"syscall"
 	"time"
+
+	"golang.org/x/sys/unix"
 )
 
 // The kernel discards a pending SIGTSTP when SIGCONT arrives. We catch SIGTSTP and
@@ -70,6 +72,16 @@ func NotifyStop(c chan<- os.Signal) bool {
 		}
 	}()
 	return true
+}
+
+// StopSelf returns once we have been stopped and continued. It does not stop us
+// if SIGCONT has come since [NotifyStop] saw the request, nor on a terminal with
+// no shell to continue us, as Ctrl-Z does nothing there.
+func StopSelf() {
+	session, _ := unix.Getsid(0)
+	if session != syscall.Getpgrp() || !hasTerminal() {
+		stopUnlessContinued()
+	}
 }
 
 // stopStands waits for signals that are on their way, and reports whether no
