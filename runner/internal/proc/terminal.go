@@ -126,11 +126,17 @@ func (p *Process) suspended(sig syscall.Signal) {
 	tty.mu.Lock()
 	defer tty.mu.Unlock()
 	// The stop may be that of a suspension which is over by now.
-	if tty.holder == p && !hasResumed(p.pid) {
-		p.interruptLoan(false) // the key has discarded what was typed
-		// Ctrl-Z reached only the borrower: pass it to those it was meant for.
-		_ = syscall.Kill(0, syscall.SIGTSTP)
+	if tty.holder != p || hasResumed(p.pid) {
+		return
 	}
+	// With no shell above us Ctrl-Z does nothing, and a prompt must keep its modes.
+	if session, _ := unix.Getsid(0); session == syscall.Getpgrp() {
+		p.signal(syscall.SIGCONT)
+		return
+	}
+	p.interruptLoan(false) // the key has discarded what was typed
+	// Ctrl-Z reached only the borrower: pass it to those it was meant for.
+	_ = syscall.Kill(0, syscall.SIGTSTP)
 }
 
 // request lends p the terminal and continues it. If that has to wait, request
