@@ -77,6 +77,18 @@ func (d *Definition) Job() *runner.Job {
 	return job
 }
 
+// A Timing is the part of a job that decides its due times.
+type Timing struct {
+	schedule runner.Schedule
+	rules    runner.Rules
+}
+
+// Timing returns the job's.
+func (d *Definition) Timing() Timing { return Timing{d.Schedule, d.Rules} }
+
+// Job returns a job that serves only for [runner.Job.Preview].
+func (t Timing) Job() *runner.Job { return &runner.Job{Schedule: t.schedule, Rules: t.rules} }
+
 // FirstDue returns when the first run is due for a job that starts now, whatever
 // its deadline.
 func (d *Definition) FirstDue(now time.Time) time.Time {

@@ -52,6 +52,9 @@ type FileContext struct {
 	// Known, if set, is asked once for each line, in order. A line that it
 	// accepts gets no Definition and no error: a time on it may have passed since.
 	Known func(key string) bool
+	// Take, if set, is given each good line, and [File.Lines] stays empty. It is for
+	// a caller that needs little of each job. A later line may still be bad.
+	Take func(Line)
 }
 
 // shownErrors is how many of a file's bad lines are reported.
@@ -74,12 +77,18 @@ func (o *Options) LoadFile(c FileContext) (*File, error) {
 	for _, warning := range parsed.Warnings {
 		loader.warn(warning.Line, warning.Err)
 	}
-	file := &File{Name: o.FileName(), Lines: make([]Line, len(parsed.Entries))}
+	file := &File{Name: o.FileName()}
+	take := c.Take
+	if take == nil {
+		file.Lines = make([]Line, 0, len(parsed.Entries))
+		take = func(line Line) { file.Lines = append(file.Lines, line) }
+	}
 	for i := range parsed.Entries {
 		entry := &parsed.Entries[i]
-		file.Lines[i], err = loader.loadLine(entry)
-		if err != nil {
+		if line, err := loader.loadLine(entry); err != nil {
 			parsed.Errors = append(parsed.Errors, jobfile.LineError{Line: entry.Line, Err: err})
+		} else {
+			take(line)
 		}
 		entry.Words = nil // a large file's words are a fifth of what its jobs need
 	}
@@ -87,7 +96,7 @@ func (o *Options) LoadFile(c FileContext) (*File, error) {
 		return nil, listErrors(file.Name, parsed.Errors)
 	}
 	file.Warnings = loader.list(file.Name)
-	if len(file.Lines) == 0 {
+	if len(parsed.Entries) == 0 {
 		file.Warnings = append(file.Warnings, fmt.Errorf("%s has no jobs", file.Name))
 	}
 	return file, nil

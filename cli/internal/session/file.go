@@ -88,7 +88,7 @@ func (f *jobFile) announce(lines []job.Line, now time.Time) {
 		if line.Definition == nil {
 			continue
 		}
-		for due := range line.Definition.Job().Preview(now) {
+		for due := range line.Definition.Timing().Job().Preview(now) {
 			if first == nil || due.Before(soonest) {
 				first, soonest = line.Definition, due
 			}

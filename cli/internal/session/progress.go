@@ -31,7 +31,7 @@ func planOf(launched time.Time, definitions ...*job.Definition) output.Plan {
 	previewed := 0
 	for _, d := range definitions {
 		plan.Runs += d.MostRuns()
-		for due := range d.Job().Preview(launched) {
+		for due := range d.Timing().Job().Preview(launched) {
 			if previewed == 0 || due.Before(plan.Start) {
 				plan.Start = due
 			}

@@ -75,17 +75,24 @@ func runFile(call *command.Call, o *job.Options) (exit.Status, error) {
 
 func dryRunFile(call *command.Call, o *job.Options) error {
 	now := o.StartTime()
-	file, err := o.LoadFile(job.FileContext{Now: now, IsCommand: call.IsCommand})
+	type preview struct {
+		timing job.Timing
+		about  string
+	}
+	var previews []*preview
+	take := func(line job.Line) {
+		about := fmt.Sprintf(": %s (line %d)", output.Sanitize(line.Definition.Name), line.Source.Line)
+		previews = append(previews, &preview{line.Definition.Timing(), about})
+	}
+	file, err := o.LoadFile(job.FileContext{Now: now, IsCommand: call.IsCommand, Take: take})
 	if err != nil {
 		return err
 	}
 	for _, warning := range file.Warnings {
 		call.Console.Warn(warning)
 	}
-	for i, line := range file.Lines {
-		about := fmt.Sprintf(": %s (line %d)", output.Sanitize(line.Definition.Name), line.Source.Line)
-		call.Console.PrintDueTimes(line.Definition.Job(), now, about)
-		file.Lines[i].Definition = nil // frees a large file's definitions as we go
+	for _, p := range previews {
+		call.Console.PrintDueTimes(p.timing.Job(), now, p.about)
 	}
 	return nil
 }
