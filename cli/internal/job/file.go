@@ -130,13 +130,18 @@ func (o *Options) readFile() (*jobfile.File, error) {
 	return jobfile.Parse(source)
 }
 
-// defaultsDigest covers the options that can change a line's job, in any order.
-// Keys are stored, so neither it nor lineKey may ever change.
-func (o *Options) defaultsDigest() uint64 {
-	settings := o.Settings.Without("file", "detach", "dry-run", "now")
+// FileDefaults returns the options that can change a line's job, sorted by name.
+func (o *Options) FileDefaults() flags.Settings {
+	settings := o.Settings.Without("file", "detach", "dry-run", "now", "no-prefix")
 	slices.SortStableFunc(settings, func(a, b flags.Setting) int { return cmp.Compare(a.Name, b.Name) })
+	return settings
+}
+
+// defaultsDigest is part of each line's key. Keys are stored, so neither it nor
+// lineKey may ever change.
+func (o *Options) defaultsDigest() uint64 {
 	digest := xxhash.New()
-	for _, setting := range settings {
+	for _, setting := range o.FileDefaults() {
 		_, _ = digest.WriteString(setting.Name + "=" + setting.Value + "\x00") // a hash never fails
 	}
 	return digest.Sum64()
