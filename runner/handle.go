@@ -2,6 +2,7 @@ package runner
 
 import (
 	"math"
+	"slices"
 	"syscall"
 	"time"
 )
@@ -31,6 +32,9 @@ type State struct {
 	// Running is how many runs are in progress or in their hooks.
 	Running int
 	Paused  bool
+	// Outcome is how the job will end, once no run can change that. Until then its
+	// Reason is 0, and so it is for a job that is cancelled. Its Missed is not set.
+	Outcome Outcome
 }
 
 // State returns the job's state now. Where runs overlap, that may be ahead of the
@@ -45,6 +49,9 @@ func (h *Handle) State() State {
 	if j.nextIsKnown(now) {
 		state.Next = j.plan.local(j.plan.due(), now)
 	}
+	if j.outcomeIsSettled() {
+		state.Outcome = j.outcome.conclude(&j.progress)
+	}
 	for _, a := range j.running {
 		if a.announced {
 			state.Running++
@@ -57,6 +64,16 @@ func (h *Handle) State() State {
 		}
 	}
 	return state
+}
+
+// outcomeIsSettled reports whether the job's rules have ended it, and no run is
+// left that could give them another reason. It needs mu.
+func (j *activeJob) outcomeIsSettled() bool {
+	reason := j.outcome.Reason
+	if reason == 0 || reason == Cancelled {
+		return false
+	}
+	return reason.decisive() || !slices.ContainsFunc(j.running, func(a *attempt) bool { return !a.finished })
 }
 
 // nextIsKnown reports whether the plan's due time will have a run. It needs mu.
