@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"slices"
 
+	"github.com/every/every/cli/internal/flags"
 	"github.com/every/every/cli/internal/keeper/client"
 	"github.com/every/every/cli/internal/output"
 	"github.com/every/every/cli/internal/problem"
@@ -58,9 +59,20 @@ func Join(errs ...error) error {
 	return problem.List(list)
 }
 
+// OptionWords returns settings as the words of a command line.
+func OptionWords(settings flags.Settings) (words []string) {
+	for _, setting := range settings {
+		words = append(words, flags.Dashed(setting.Name))
+		if setting.Value != "" {
+			words = append(words, setting.Value)
+		}
+	}
+	return words
+}
+
 // WarnIfNoKeeper warns if any of the jobs wait for a run with no keeper.
 func WarnIfNoKeeper(store *client.Client, records []*spool.Record) {
-	if store.HasKeeper() {
+	if store.ExpectsKeeper() {
 		return
 	}
 	waits := func(r *spool.Record) bool { return !r.Finished() && !r.Paused }

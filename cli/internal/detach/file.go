@@ -1,6 +1,7 @@
 package detach
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/every/every/cli/internal/command"
 	"github.com/every/every/cli/internal/exit"
+	"github.com/every/every/cli/internal/flags"
 	"github.com/every/every/cli/internal/job"
 	"github.com/every/every/cli/internal/keeper/client"
 	"github.com/every/every/cli/internal/output"
@@ -33,7 +35,7 @@ func File(call *command.Call, o *job.Options) (exit.Status, error) {
 	}
 	return Submit(call.Console, func(s *Submitter) error {
 		f := &fileSync{call: call, options: o, submitter: s, env: os.Environ()}
-		synced, err := s.Sync(path, f.load, f.prepare)
+		synced, err := s.Sync(spool.Source{File: spool.Text(path), Defaults: f.defaults()}, f.load, f.prepare)
 		if err == nil {
 			f.report(synced)
 		}
@@ -72,6 +74,11 @@ type fileSync struct {
 
 	now  time.Time
 	plan *reconcile.Plan
+}
+
+// defaults returns the options that the command line gives to every line.
+func (f *fileSync) defaults() spool.Text {
+	return spool.Text(flags.Quote(OptionWords(f.options.FileDefaults())...))
 }
 
 // load is called under the spool's lock, so that of racing callers the last reads
@@ -132,6 +139,9 @@ func (f *fileSync) report(synced client.Synced) {
 	for _, warning := range f.plan.Warnings {
 		console.Warn(warning)
 	}
+	if synced.OldDefaults != nil {
+		console.Warn(f.defaultsChanged(*synced.OldDefaults))
+	}
 	if len(synced.Added)+len(synced.Retired) == 0 || f.options.Settings.Has("quiet") {
 		return
 	}
@@ -141,4 +151,14 @@ func (f *fileSync) report(synced client.Synced) {
 	}
 	console.Say(fmt.Sprintf("%s: %s added, %d unchanged, %d retired", f.plan.Name,
 		output.Plural(len(synced.Added), "job"), len(synced.IDs)-len(synced.Added), len(synced.Retired)))
+}
+
+// defaultsChanged says why a file that may not have changed has all new jobs.
+func (f *fileSync) defaultsChanged(old spool.Text) error {
+	hint := "the options are defaults for each line; give the same ones each time"
+	if f.options.Settings.Has("quiet") {
+		hint = "the options are defaults for each line, so --quiet keeps the jobs' output out of their logs"
+	}
+	return problem.WithHint(fmt.Errorf("%s: all its jobs start afresh, because the options on the command line have changed from %s to %s",
+		f.plan.Name, cmp.Or(old, "none"), cmp.Or(f.defaults(), "none")), hint)
 }

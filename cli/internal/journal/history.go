@@ -7,6 +7,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"slices"
 
 	"github.com/every/every/cli/internal/folder"
 	"github.com/every/every/cli/internal/problem"
@@ -75,9 +76,10 @@ func writeRow(history *os.File, run *Run) error {
 	return problem.Cause(err)
 }
 
-// CloseLost closes the rows of runs whose keeper has died. Those that had not
-// ended are [Lost]. No later run of the job may have started.
+// CloseLost closes those of the rows that a dead keeper has left open. Runs that had
+// not ended are [Lost]. No later run of the job may have started.
 func CloseLost(dir folder.Folder, runs []Run) error {
+	runs = slices.DeleteFunc(slices.Clone(runs), func(run Run) bool { return run.Closed })
 	if len(runs) == 0 {
 		return nil
 	}

@@ -45,18 +45,18 @@ func isPermanent(err error) bool {
 // found afresh.
 func (j *job) recoverRuns(r *spool.Record) {
 	k := j.keeper
-	lost, err := leftover.Runs(k.spool, r)
+	rows, err := k.spool.LatestRuns(r)
 	if err != nil {
 		k.report(err)
 	}
-	if !leftover.Stop(k.spool, r, lost, k.leaving) {
+	if !leftover.Stop(k.spool, r, rows, k.leaving) {
 		k.release(j.id)
 		return
 	}
-	if err := journal.CloseLost(k.spool.JobFolder(j.id), lost); err != nil {
+	if err := journal.CloseLost(k.spool.JobFolder(j.id), rows); err != nil {
 		k.report(err)
 	}
-	j.conclude(recovered{}, k.reload)
+	j.conclude(recovered{rows}, k.reload)
 }
 
 // check does what users have asked of the job since it was loaded, and returns that.

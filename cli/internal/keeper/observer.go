@@ -133,6 +133,9 @@ func (o *observer) Finished(result runner.Result) (err error) {
 		last:      spool.LastRun{Number: result.Number, Exit: result.Exit, Started: result.Started, Stopped: result.Stopped},
 		outputCut: o.printer.OutputCut(), state: o.handle.State(),
 	}
+	if e.state.Outcome.Reason != 0 {
+		e.reason = o.explain(e.state.Outcome)
+	}
 	if o.hasHooks {
 		o.reportFailure(o.journal.Update(row))
 		o.job.record(e)
@@ -202,9 +205,14 @@ func (o *observer) Ended(outcome runner.Outcome) {
 			}
 		}
 	})
-	e := ended{outcome: outcome, state: o.handle.State(), logError: o.closeLogs()}
-	if err := cmp.Or(o.printer.Explain(outcome), o.startErr); err != nil {
-		e.reason = err.Error()
-	}
+	e := ended{outcome: outcome, state: o.handle.State(), reason: o.explain(outcome), logError: o.closeLogs()}
 	o.job.conclude(e, o.job.keeper.release)
+}
+
+// explain returns why the job ends, if its status does not say.
+func (o *observer) explain(outcome runner.Outcome) string {
+	if err := cmp.Or(o.printer.Explain(outcome), o.startErr); err != nil {
+		return err.Error()
+	}
+	return ""
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/every/every/cli/internal/journal"
 	"github.com/every/every/cli/internal/spool"
 	"github.com/every/every/runner"
 )
@@ -16,8 +17,9 @@ type event interface{ isEvent() }
 type (
 	// found is a record that this keeper does not hold yet.
 	found struct{}
-	// recovered says that nothing is left of a dead keeper's runs.
-	recovered struct{}
+	// recovered says that nothing is left of a dead keeper's runs, whose rows
+	// were these.
+	recovered struct{ rows []journal.Run }
 	// rejected says that no job can be made of the record.
 	rejected struct{ err error }
 	// called says that a user may have changed the record of a job on the runner.
@@ -34,6 +36,7 @@ type (
 		last      spool.LastRun
 		outputCut bool
 		state     runner.State
+		reason    string // explains the state's outcome, if it has one
 	}
 	// progressed is a wait for the next run, or the end of a run's hooks.
 	progressed struct {
@@ -91,7 +94,7 @@ func transition(r spool.Record, e event) (spool.Record, actions) {
 		do.recover = r.State == spool.Running
 		do.load = r.State == spool.Pending
 	case recovered:
-		r.Recover()
+		r.Recover(e.rows)
 	case rejected:
 		r.Finish(spool.Failed, runner.StatusError, e.err.Error())
 	case called:
@@ -185,6 +188,9 @@ func noteFinished(r *spool.Record, e finished) {
 	if e.last.Exit != 0 && !e.last.Stopped {
 		r.NoteFailure(spool.Failure{Number: e.last.Number, Exit: e.last.Exit})
 	}
+	if e.state.Outcome.Reason != 0 { // a crash in a hook must not bring another run
+		r.Ending = new(ending(r, e.state.Outcome, e.reason))
+	}
 }
 
 // noteProgress leaves a job running if its end is about to follow, so that nobody
@@ -222,18 +228,25 @@ func noteInterrupted(r *spool.Record, e interrupted) {
 func noteEnded(r *spool.Record, e ended) {
 	r.Progress = spool.Progress(e.state.Progress)
 	noteLogError(r, e.logError)
-	status := cmp.Or(r.FirstFailure.Exit, e.outcome.Status)
+	if r.Retired {
+		r.Cancel()
+	} else {
+		r.End(ending(r, e.outcome, e.reason))
+	}
+}
+
+// ending returns what the runner's outcome means for the job.
+func ending(r *spool.Record, outcome runner.Outcome, reason string) spool.Ending {
+	status := cmp.Or(r.FirstFailure.Exit, outcome.Status)
 	if status == 0 && r.OutputCut {
 		status = runner.StatusError
 	}
+	state := spool.Failed
 	switch {
-	case r.Retired:
-		r.Cancel()
 	case status == 0:
-		r.Finish(spool.Done, status, e.reason)
-	case e.outcome.Run == 0 && status == runner.StatusTimeout:
-		r.Finish(spool.Missed, status, e.reason)
-	default:
-		r.Finish(spool.Failed, status, e.reason)
+		state = spool.Done
+	case outcome.Run == 0 && status == runner.StatusTimeout:
+		state = spool.Missed
 	}
+	return spool.Ending{State: state, Exit: status, Reason: spool.Text(reason)}
 }

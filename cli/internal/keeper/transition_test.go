@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/every/every/cli/internal/journal"
 	"github.com/every/every/cli/internal/spool"
 	"github.com/every/every/runner"
 )
@@ -39,6 +40,15 @@ func isStopped(n int) event {
 	e.last.Stopped = true
 	return e
 }
+
+// decides is the end of a run that settles how the job ends.
+func decides(n, status int, reason runner.Reason) event {
+	e := exits(n, status)
+	e.state.Outcome = runner.Outcome{Reason: reason, Run: n, Status: status}
+	return e
+}
+
+func recoveredWith(rows ...journal.Run) event { return recovered{rows} }
 
 func isOver(n int) event { return progressed{state: after(n, 0)} }
 
@@ -139,6 +149,19 @@ func TestTransition(t *testing.T) {
 		{"crash in a wait", []event{begins(1), isOver(1), found{}}, want{spool.Pending, 1, 0, 2, actions{load: true}}},
 		{"a lost run counts", []event{begins(1), recovered{}, found{}}, want{spool.Pending, 1, 0, 2, actions{load: true}}},
 		{"a lost last run", []event{single, begins(1), recovered{}}, want{spool.Lost, 1, 125, 0, actions{}}},
+		{"a goal is met once", []event{begins(1), decides(1, 0, runner.GoalMet), recovered{}}, want{spool.Done, 1, 0, 0, actions{}}},
+		{"a failure ends the job still", []event{begins(1), decides(1, 3, runner.RunFailed), recovered{}}, want{spool.Failed, 1, 3, 0, actions{}}},
+		{"a last run that ended is not lost", []event{single, begins(1), decides(1, 0, runner.Completed), recovered{}}, want{spool.Done, 1, 0, 0, actions{}}},
+		{
+			"a lost run that a later one outlived",
+			[]event{failIfAny, begins(1), begins(2), exits(2, 0), recoveredWith(journal.Run{Number: 1}), begins(3), exits(3, 0), completes(3, 0)},
+			want{spool.Failed, 3, 125, 0, actions{}},
+		},
+		{
+			"a success that only its row has",
+			[]event{failIfAny, begins(1), recoveredWith(journal.Run{Number: 1, State: journal.Done}), begins(2), exits(2, 0), completes(2, 0)},
+			want{spool.Done, 2, 0, 0, actions{}},
+		},
 		{"crash during a cancel", []event{begins(1), cancelling, recovered{}}, want{spool.Cancelled, 1, 125, 0, actions{}}},
 		{"crash of a retired job", []event{begins(1), retired, recovered{}}, want{spool.Cancelled, 1, 125, 0, actions{}}},
 		{"a request survives a crash", []event{begins(1), requested, recovered{}, called{after(1, 0)}}, want{spool.Pending, 1, 0, 2, actions{run: 2}}},
@@ -163,6 +186,7 @@ func TestLastRun(t *testing.T) {
 		{"the one before", []event{begins(1), exits(1, 3), isOver(1), begins(2)}, 1, 3},
 		{"the highest, not the latest", []event{begins(1), begins(2), exits(2, 4), exits(1, 3)}, 2, 4},
 		{"a lost run", []event{begins(1), recovered{}}, 1, 125},
+		{"an end that only its row has", []event{begins(1), recoveredWith(journal.Run{Number: 1, State: journal.Failed, Exit: 3})}, 1, 3},
 		{"a run whose hook was lost", []event{begins(1), exits(1, 3), recovered{}}, 1, 3},
 	} {
 		r, _ := play(c.events)

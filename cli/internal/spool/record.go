@@ -1,7 +1,6 @@
 package spool
 
 import (
-	"fmt"
 	"slices"
 	"time"
 
@@ -73,6 +72,9 @@ type Status struct {
 	// OutputCut says that an output which --max-output had cut was logged as if whole.
 	OutputCut bool `json:"output_cut,omitempty"`
 
+	// Ending is set when a run has settled how the job ends, and only hooks are left.
+	Ending *Ending `json:"ending,omitempty"`
+
 	// Exit is the status of a job that has finished.
 	Exit int `json:"exit,omitempty"`
 	// Reason says why it finished, if its status does not.
@@ -105,6 +107,8 @@ type Source struct {
 	Line int  `json:"line"`
 	// Key is the same for two lines that mean the same job.
 	Key string `json:"key"`
+	// Defaults are the options that the command line gave every line, for people.
+	Defaults Text `json:"defaults,omitempty"`
 }
 
 // Progress is [runner.Progress] as it is stored.
@@ -131,6 +135,13 @@ type LastRun struct {
 type Failure struct {
 	Number int `json:"run"`
 	Exit   int `json:"exit"`
+}
+
+// An Ending is how a job finishes.
+type Ending struct {
+	State  State `json:"state"`
+	Exit   int   `json:"exit,omitempty"`
+	Reason Text  `json:"reason,omitempty"`
 }
 
 // A State is where a job is in its life.
@@ -185,31 +196,14 @@ func (r *Record) Finish(state State, exit int, reason string) {
 	r.Cancelling, r.Paused, r.Resumed = false, false, false
 	r.Requested = 0
 	r.After = nil
+	r.Ending = nil
 }
+
+// End is [Record.Finish] for an Ending.
+func (r *Record) End(e Ending) { r.Finish(e.State, e.Exit, string(e.Reason)) }
 
 // Cancel finishes the job as cancelled.
 func (r *Record) Cancel() { r.Finish(Cancelled, runner.StatusError, "") }
-
-// Recover deals with a run whose keeper has died. It counts, and is not repeated.
-func (r *Record) Recover() {
-	if r.State != Running {
-		return
-	}
-	if r.Last.Number < r.Progress.Runs {
-		r.Progress.Exit = runner.StatusError
-		r.Last = LastRun{Number: r.Progress.Runs, Exit: runner.StatusError, Started: r.Started}
-		r.NoteFailure(Failure{r.Last.Number, r.Last.Exit})
-	}
-	switch {
-	case r.Cancelling, r.Retired:
-		r.Cancel()
-	case r.Spent():
-		r.Finish(Lost, runner.StatusError, fmt.Sprintf("its keeper died during run %d, which may or may not have done its work", r.Progress.Runs))
-	default:
-		r.State = Pending
-		r.Due = r.Progress.Next
-	}
-}
 
 // NoteFailure keeps FirstFailure up to date, if the job needs it.
 func (r *Record) NoteFailure(failure Failure) {

@@ -14,6 +14,7 @@ import (
 	"github.com/every/every/cli/internal/output"
 	"github.com/every/every/cli/internal/problem"
 	"github.com/every/every/cli/internal/sys"
+	"github.com/every/every/runner"
 )
 
 func newRun() *command.Command {
@@ -74,6 +75,18 @@ func runAndFollow(console *output.Console, store *client.Client, id int) (exit.S
 		return status, fmt.Errorf("run %d of job %d was stopped", number, id)
 	case !run.HasExit():
 		return status, problem.WithHint(fmt.Errorf("run %d of job %d was lost", number, id), "the keeper died, so the run may or may not have done its work")
+	case run.Group == 0 && run.Exit == runner.StatusError:
+		return exit.Status{Code: run.Exit}, whyJobFailed(store, id)
 	}
 	return exit.Status{Code: run.Exit}, nil
+}
+
+// whyJobFailed returns the reason for a job's end, if it has one. What keeps every
+// run from starting, as when the job's folder has gone, is in no run's output.
+func whyJobFailed(store *client.Client, id int) error {
+	r, err := store.Status(id)
+	if err != nil || r.Reason == "" {
+		return err
+	}
+	return fmt.Errorf("job %d %s: %s", id, client.Fate(r), r.Reason)
 }

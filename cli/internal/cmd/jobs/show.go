@@ -120,7 +120,7 @@ func (p *page) describe(j shownJob, now time.Time) {
 	p.field("State:", stateColor(j.State), j.state())
 	p.field("Command:", 0, j.commandLines()...)
 	p.field("Schedule:", 0, j.schedule())
-	if options := optionWords(j.definition.Settings.Without("fixed-rate", "fixed-delay", "cron", "align")); len(options) > 0 {
+	if options := detach.OptionWords(j.definition.Settings.Without("fixed-rate", "fixed-delay", "cron", "align")); len(options) > 0 {
 		p.field("Options:", 0, flags.Quote(options...))
 	}
 	if user := j.definition.User; user != "" {

@@ -60,7 +60,7 @@ func (j shownJob) detachLine(now time.Time) string {
 	if string(j.Name) != job.ProgramName(j.command) {
 		words = append(words, "--name", string(j.Name))
 	}
-	words = append(words, optionWords(j.definition.Settings)...)
+	words = append(words, detach.OptionWords(j.definition.Settings)...)
 	start, ahead := j.start(now)
 	switch {
 	case ahead && (schedule.Kind != runner.OnCalendar || !schedule.Calendar.Next(now).Equal(start)):
@@ -130,17 +130,6 @@ func (j shownJob) zoneWords(now time.Time) (assignment string, options []string)
 		return "TZ=" + quoteVisibly(zone) + " ", nil
 	}
 	return "", []string{"--tz", zone}
-}
-
-// optionWords returns settings as the words of a command line.
-func optionWords(settings flags.Settings) (words []string) {
-	for _, setting := range settings {
-		words = append(words, flags.Dashed(setting.Name))
-		if setting.Value != "" {
-			words = append(words, setting.Value)
-		}
-	}
-	return words
 }
 
 // quoteVisibly is [flags.Quote] with no control character in the result: a word

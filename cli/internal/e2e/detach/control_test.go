@@ -156,3 +156,9 @@ func TestCtrlCOnlyStopsFollowingARun(t *testing.T) {
 	u.write("go", "")
 	equal(t, "the run", u.ok("logs", id, "--last", "-f"), "begun\nended\n")
 }
+
+func TestRunSaysThatTheFolderHasGone(t *testing.T) {
+	u := newUser(t)
+	u.shell("mkdir gone && cd gone && every --detach 1h --after 1h true && rmdir ../gone")
+	u.want(125, "^every: job 1 failed: cannot enter the working directory .*gone.*\n$", "run", "1")
+}

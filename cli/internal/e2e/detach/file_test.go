@@ -40,6 +40,23 @@ func TestFileKeepsItsUnchangedLines(t *testing.T) {
 	equal(t, "whether any job is left", strings.Contains(u.states(), ":p"), false)
 }
 
+func TestFileSaysWhenDefaultsReplaceItsJobs(t *testing.T) {
+	u := newUser(t)
+	sync := func(stderr string, options ...string) string {
+		t.Helper()
+		return u.want(0, stderr, append([]string{"--file", "jobs", "--detach"}, options...)...)
+	}
+	u.sync(yearly + "true\n")
+	equal(t, "with an option that is no default", sync(`^$`, "--no-prefix"), "1\n")
+	sync(`^every: jobs: all its jobs start afresh, .* from none to --quiet --timeout 1m\nhint: .*out of their logs\n$`, "-t", "1m", "-q")
+
+	u.write("jobs", "\n"+yearly+"true\n")
+	equal(t, "with the line moved", sync(`^$`, "-q", "-t", "1m"), "2\n")
+	u.write("jobs", yearly+"false\n")
+	equal(t, "with the line changed", sync(`^$`, "-q", "-t", "1m"), "3\n")
+	sync(`from --quiet --timeout 1m to none\n`)
+}
+
 func TestFileDoesNotRepeatAJobThatEnded(t *testing.T) {
 	u := newUser(t)
 	const line = "every --after 0 'echo ran >>ran'\n"

@@ -1,6 +1,7 @@
 package detach_test
 
 import (
+	"os"
 	"strconv"
 	"strings"
 	"syscall"
@@ -107,4 +108,17 @@ func TestOldClientUsesANewKeeper(t *testing.T) {
 	old.ok("cancel", running)
 	pid, _ := strconv.Atoi(strings.TrimSpace(u.read("began")))
 	equal(t, "signalling the run", syscall.Kill(pid, 0), error(syscall.ESRCH))
+}
+
+func TestNoWarningBetweenTwoKeepers(t *testing.T) {
+	u := newUser(t)
+	u.detach("--after", "1h", "true")
+	u.endKeeper(syscall.SIGTERM)
+	u.want(0, "no keeper is running", "list")
+
+	successor, err := os.Create(u.inState("successor.lock"))
+	u.must(err)
+	defer successor.Close()
+	u.must(syscall.FcntlFlock(successor.Fd(), syscall.F_SETLK, &syscall.Flock_t{Type: syscall.F_WRLCK}))
+	u.ok("list")
 }

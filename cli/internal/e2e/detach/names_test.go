@@ -176,3 +176,14 @@ func TestSummaryGoesToTheLog(t *testing.T) {
 	r := u.run("logs", id)
 	matches(t, "the log", r.stdout+r.stderr, "3 runs.*1 fail")
 }
+
+func TestNameMeansTheReplacementAtOnce(t *testing.T) {
+	u := newUser(t)
+	u.detach("1h", "--name", "x", "--grace", "1h", "trap '' TERM; "+held)
+	u.awaitFile("began")
+	u.detach("--name", "x", "--replace", "true")
+	equal(t, "the jobs", u.states("x"), "1:running 2:pending")
+	matches(t, "the job of that name", u.ok("show", "x"), `^Job: +2\n`)
+	u.write("go", "")
+	u.ok("wait", "x")
+}

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+
+	"github.com/every/every/cli/internal/testbed"
 )
 
 // crashInRun kills the keeper once a run of [held] has begun, and lets runs end.
@@ -39,6 +41,37 @@ func TestStatusSurvivesARestart(t *testing.T) {
 			u.want(c.status, ``, "wait", id)
 		})
 	}
+}
+
+func TestCrashInAHookKeepsTheEndOfTheJob(t *testing.T) {
+	for name, c := range map[string]struct {
+		options, command string
+		status           int
+		says             string
+	}{
+		"a goal":       {"0 --until-success --on-success", "true", 0, `^$`},
+		"a match":      {"0 --until-match up --on-success", "echo up", 0, `^$`},
+		"a failure":    {"0 --until-failure --on-failure", "exit 3", 3, `run 1 failed with status 3`},
+		"the last run": {"--after 0 --on-failure", "exit 3", 3, `^$`},
+	} {
+		t.Run(name, func(t *testing.T) {
+			u := newUser(t)
+			id := u.detach(append(strings.Fields(c.options), held, "echo ran >>ran; "+c.command)...)
+			u.crashInRun()
+			u.want(c.status, c.says, "wait", id)
+			u.ok("wait", u.detach("true"))
+			u.want(c.status, c.says, "wait", id)
+			equal(t, "the runs", u.read("ran"), "ran\n")
+		})
+	}
+}
+
+func TestLostRunIsNamedUnderOverlap(t *testing.T) {
+	u := newUser(t)
+	id := u.detach("10ms", "-c", "2", "--overlap", "2", "[ $EVERY_RUN = 2 ] || { "+held+"; }")
+	testbed.Eventually(t, "run 2 to end", func() bool { return u.outcomes(id) == "1:running 2:done:0" })
+	u.crashInRun()
+	u.want(125, "died during run 1,", "wait", id)
 }
 
 // stubborn is a run that only KILL ends, if it is the job's first. A later one

@@ -22,12 +22,12 @@ func finishedError(r *spool.Record) error {
 // update is [spool.Spool.Update], but first does what a keeper would for a run
 // whose keeper has died, and afterwards wakes the job's followers.
 func (c *Client) update(id int, change func(*spool.Record) error) (*spool.Record, error) {
-	lost, stopped := c.stopLeftovers(id)
+	rows, stopped := c.stopLeftovers(id)
 	r, err := c.spool.Update(id, func(r *spool.Record) error {
 		// While we hold the record's lock, no new keeper can start a run.
 		if r.State == spool.Running && r.Progress.Runs == stopped && !c.HasKeeper() {
-			_ = journal.CloseLost(c.spool.JobFolder(id), lost) // readers take them to be lost anyway
-			r.Recover()
+			_ = journal.CloseLost(c.spool.JobFolder(id), rows) // readers take them to be lost anyway
+			r.Recover(rows)
 		}
 		return change(r)
 	})
@@ -35,16 +35,16 @@ func (c *Client) update(id int, change func(*spool.Record) error) (*spool.Record
 	return r, err
 }
 
-// stopLeftovers ends the job's runs if their keeper has died. It returns them, and
-// how many runs the job had had.
-func (c *Client) stopLeftovers(id int) (lost []journal.Run, count int) {
+// stopLeftovers ends the job's runs if their keeper has died. It returns their
+// rows, and how many runs the job had had.
+func (c *Client) stopLeftovers(id int) (rows []journal.Run, count int) {
 	r, err := c.spool.Read(id)
 	if err != nil || r.State != spool.Running || c.HasKeeper() {
 		return nil, 0
 	}
-	lost, _ = leftover.Runs(c.spool, r) // a damaged history must not keep a job from being cancelled
-	leftover.Stop(c.spool, r, lost, nil)
-	return lost, r.Progress.Runs
+	rows, _ = c.spool.LatestRuns(r) // a damaged history must not keep a job from being cancelled
+	leftover.Stop(c.spool, r, rows, nil)
+	return rows, r.Progress.Runs
 }
 
 // updateUnfinished is update, but fails with [ErrFinished] if the job has.

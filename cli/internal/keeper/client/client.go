@@ -56,6 +56,10 @@ func (c *Client) HasKeeper() bool {
 	return ok
 }
 
+// ExpectsKeeper reports whether a keeper is running, or is about to take over from
+// one that has left.
+func (c *Client) ExpectsKeeper() bool { return ipc.HasSuccessor(c.spool.Folder()) || c.HasKeeper() }
+
 // Status returns a job's record as it truly stands: nothing is running if there is
 // no keeper, and a job that waits in a pause is [spool.Paused]. It changes nothing.
 func (c *Client) Status(id int) (*spool.Record, error) {
@@ -73,8 +77,9 @@ func (c *Client) present(r *spool.Record) (_ *spool.Record, err error) {
 		if err != nil {
 			return nil, err
 		}
+		rows, _ := c.spool.LatestRuns(r) // a damaged history must not hide the job
 		if !c.HasKeeper() {
-			r.Recover()
+			r.Recover(rows)
 		}
 	}
 	if r.Paused || r.Retired || r.Cancelling {
@@ -116,7 +121,8 @@ func (c *Client) readAll() ([]*spool.Record, error) {
 
 // Find returns the job that each word means, or an error, in the order of the
 // words. A word that is not an id is a name. That means the job of that name which
-// has not finished, or else the newest.
+// has not finished, or else the newest. One that is being cancelled gives way to one
+// that is not.
 func (c *Client) Find(words ...string) ([]*spool.Record, []error) {
 	records := make([]*spool.Record, len(words))
 	failures := make([]error, len(words))
@@ -196,6 +202,11 @@ func NoMatch(word string) error {
 }
 
 func choose(name string, found []*spool.Record) (*spool.Record, error) {
+	// A name must mean the new job as soon as --replace has returned.
+	goesOn := func(r *spool.Record) bool { return !r.Finished() && !r.Cancelling }
+	if slices.ContainsFunc(found, goesOn) {
+		found = slices.DeleteFunc(found, func(r *spool.Record) bool { return !goesOn(r) })
+	}
 	chosen := found[len(found)-1]
 	var unfinished []string
 	for _, r := range found {

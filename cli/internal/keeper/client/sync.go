@@ -16,19 +16,21 @@ type Synced struct {
 	Added []*spool.Record
 	// Retired lists the jobs that were going on, and now get no further run.
 	Retired []int
+	// OldDefaults is set if jobs were replaced because the defaults are no longer these.
+	OldDefaults *spool.Text
 }
 
 // Sync makes the stored jobs of a file match it, and returns once a keeper has
-// them. file is an absolute path. load reads it and compares it with the old jobs,
-// and prepare makes the submission of each new one. If load fails, or the new jobs
-// cannot be written, nothing changes.
-func (c *Client) Sync(file string, load func(old []reconcile.Identity) (*reconcile.Plan, error),
+// them. source has its absolute path and the defaults. load reads it and compares it
+// with the old jobs, and prepare makes the submission of each new one. If load fails,
+// or the new jobs cannot be written, nothing changes.
+func (c *Client) Sync(source spool.Source, load func(old []reconcile.Identity) (*reconcile.Plan, error),
 	prepare func(*job.Definition) spool.Submission,
 ) (Synced, error) {
 	var synced Synced
 	needsKeeper := false
 	err := c.locked(func() error {
-		old, err := c.jobsOfFile(file)
+		old, err := c.jobsOfFile(source.File)
 		if err != nil {
 			return err
 		}
@@ -36,13 +38,16 @@ func (c *Client) Sync(file string, load func(old []reconcile.Identity) (*reconci
 		if err != nil {
 			return err
 		}
-		lines, added := planJobs(file, plan, old, prepare)
+		lines, added := planJobs(source, plan, old, prepare)
 		err = c.spool.Add(added, spool.OurLimits(), func() (err error) {
 			synced.Retired, err = c.retireAll(old, plan.Retire)
 			return err
 		})
 		if err != nil {
 			return err
+		}
+		if len(added) > 0 && len(added) == len(lines) {
+			synced.OldDefaults = otherDefaults(old, source.Defaults)
 		}
 		for _, job := range added {
 			synced.Added = append(synced.Added, job.Record)
@@ -61,13 +66,23 @@ func (c *Client) Sync(file string, load func(old []reconcile.Identity) (*reconci
 }
 
 // jobsOfFile returns, in file order, the jobs that a line may keep or wait for.
-func (c *Client) jobsOfFile(file string) ([]*spool.Record, error) {
+func (c *Client) jobsOfFile(file spool.Text) ([]*spool.Record, error) {
 	all, err := c.readAll()
 	all = slices.DeleteFunc(all, func(r *spool.Record) bool {
-		return r.Source == nil || string(r.Source.File) != file || r.State == spool.Cancelled || r.Retired && r.Finished()
+		return r.Source == nil || r.Source.File != file || r.State == spool.Cancelled || r.Retired && r.Finished()
 	})
 	slices.SortStableFunc(all, func(a, b *spool.Record) int { return a.Source.Line - b.Source.Line })
 	return all, err
+}
+
+// otherDefaults returns the defaults of the last sync, if they differ from these.
+func otherDefaults(old []*spool.Record, defaults spool.Text) *spool.Text {
+	for _, r := range old {
+		if !r.Retired && r.Source.Defaults != defaults {
+			return &r.Source.Defaults
+		}
+	}
+	return nil
 }
 
 func (c *Client) identities(old []*spool.Record) []reconcile.Identity {
@@ -83,7 +98,7 @@ func (c *Client) identities(old []*spool.Record) []reconcile.Identity {
 }
 
 // planJobs returns the record of each line, and the submissions of the new ones.
-func planJobs(file string, plan *reconcile.Plan, old []*spool.Record, prepare func(*job.Definition) spool.Submission) (
+func planJobs(source spool.Source, plan *reconcile.Plan, old []*spool.Record, prepare func(*job.Definition) spool.Submission) (
 	lines []*spool.Record, added []spool.Submission,
 ) {
 	for i, step := range plan.Steps {
@@ -94,7 +109,7 @@ func planJobs(file string, plan *reconcile.Plan, old []*spool.Record, prepare fu
 		line := plan.Lines[i]
 		submission := prepare(line.Definition)
 		r := submission.Record
-		r.Source = &spool.Source{File: spool.Text(file), Line: line.Source.Line, Key: line.Source.Key}
+		r.Source = &spool.Source{File: source.File, Defaults: source.Defaults, Line: line.Source.Line, Key: line.Source.Key}
 		for _, replaced := range step.Replaces {
 			if predecessor := old[replaced]; !predecessor.Finished() {
 				// It may itself be waiting for a run that is still going.
@@ -139,7 +154,9 @@ func (c *Client) moveToLine(r *spool.Record, line int) {
 		return
 	}
 	_, err := c.spool.Update(r.ID, func(r *spool.Record) error {
-		r.Source = &spool.Source{File: r.Source.File, Line: line, Key: r.Source.Key}
+		moved := *r.Source
+		moved.Line = line
+		r.Source = &moved
 		return nil
 	})
 	if err != nil {

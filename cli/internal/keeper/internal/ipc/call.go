@@ -28,8 +28,17 @@ type Keeper struct {
 func (k Keeper) Older() bool { return k.Version < spool.Version }
 
 // Find returns the keeper, if there is one.
-func Find(dir folder.Folder) (keeper Keeper, ok bool) {
-	lock, err := dir.Open(lockFile, os.O_RDONLY)
+func Find(dir folder.Folder) (keeper Keeper, ok bool) { return holder(dir, lockFile) }
+
+// HasSuccessor reports whether a keeper is waiting to take over.
+func HasSuccessor(dir folder.Folder) bool {
+	_, ok := holder(dir, successorFile)
+	return ok
+}
+
+// holder returns the process that has locked a file, if any has.
+func holder(dir folder.Folder, name string) (keeper Keeper, ok bool) {
+	lock, err := dir.Open(name, os.O_RDONLY)
 	if err != nil {
 		return Keeper{}, false
 	}

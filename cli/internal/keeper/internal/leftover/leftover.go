@@ -24,24 +24,16 @@ type process struct {
 	started time.Time
 }
 
-// Runs returns the runs of a job that its keeper did not see to their end.
-func Runs(s *spool.Spool, r *spool.Record) ([]journal.Run, error) {
-	first := r.Progress.Runs
-	if r.HasOption("overlap") {
-		first = 1
-	}
-	runs, err := journal.Runs(s.JobFolder(r.ID), first, r.Progress.Runs)
-	return slices.DeleteFunc(runs, func(run journal.Run) bool { return run.Closed }), err
-}
-
-// Stop ends what is still alive of those runs: TERM, and KILL after the job's
-// grace. It returns once that is gone, or reports false if abandon is closed first.
+// Stop ends what is still alive of the runs that are not closed: TERM, and KILL after
+// the job's grace. It returns once that is gone, or reports false if abandon is closed first.
 func Stop(s *spool.Spool, r *spool.Record, runs []journal.Run, abandon <-chan struct{}) bool {
 	var groups []int
 	for _, run := range runs {
-		if run.Group == 0 { // the keeper died before it could write that down
+		switch {
+		case run.Closed:
+		case run.Group == 0: // the keeper died before it could write that down
 			groups = append(groups, findGroups(r.ID, &run)...)
-		} else if isStillItsGroup(r.ID, &run) {
+		case isStillItsGroup(r.ID, &run):
 			groups = append(groups, run.Group)
 		}
 	}
