@@ -3,6 +3,7 @@
 package record
 
 import (
+	"errors"
 	"fmt"
 	"os"
 
@@ -34,6 +35,9 @@ type status struct {
 func NewRecorder(path, job string, next runner.Observer) (*Recorder, error) {
 	// Without O_NONBLOCK, opening a FIFO that has no reader would hang.
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE|unix.O_NONBLOCK, 0o600)
+	if errors.Is(err, unix.ENXIO) && isFIFO(path) {
+		return nil, problem.WithHint(cannotRecord(path, errors.New("nothing is reading it")), "start the reader first")
+	}
 	if err != nil {
 		return nil, cannotRecord(path, err)
 	}
@@ -43,6 +47,11 @@ func NewRecorder(path, job string, next runner.Observer) (*Recorder, error) {
 		return nil, cannotRecord(path, err)
 	}
 	return &Recorder{Observer: next, job: job, file: file, regular: info.Mode().IsRegular()}, nil
+}
+
+func isFIFO(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode()&os.ModeNamedPipe != 0
 }
 
 func cannotRecord(path string, err error) error {

@@ -1,6 +1,8 @@
 package session
 
 import (
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 )
@@ -18,7 +20,30 @@ func TestWhichCommandsMistakeAPseudoTerminal(t *testing.T) {
 		"cat /etc/sudoers":              false,
 		"ls -i":                         false,
 	} {
-		if mistakesPTY([]string{line}) != want || mistakesPTY(strings.Fields(line)) != want {
+		if mistakesPTY([]string{line}, "") != want || mistakesPTY(strings.Fields(line), "") != want {
+			t.Errorf("%s: want %t", line, want)
+		}
+	}
+}
+
+func TestWhichScriptsMistakeAPseudoTerminal(t *testing.T) {
+	dir := t.TempDir()
+	t.Setenv("PATH", dir)
+	t.Setenv("HOME", dir)
+	for name, content := range map[string]string{
+		"rules": "#!/bin/sh\nsudo iptables -L\n",
+		"bare":  "date\nbash -ic ll",
+		"plain": "#!/bin/sh\n  # needs no sudo\nls\n",
+	} {
+		if err := os.WriteFile(filepath.Join(dir, name), []byte(content), 0o700); err != nil {
+			t.Fatal(err)
+		}
+	}
+	for line, want := range map[string]bool{
+		"rules": true, "./rules | head": true, "~/rules": true, dir + "/rules": true, "sh bare": true, ". ./bare": true,
+		"./plain": false, "cat ./bare": false, "sh missing": false, "ls ./": false, "sh /dev/zero": false,
+	} {
+		if mistakesPTY([]string{line}, dir) != want {
 			t.Errorf("%s: want %t", line, want)
 		}
 	}

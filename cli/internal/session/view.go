@@ -45,7 +45,7 @@ func NewScreen(console *output.Console, o *job.Options, d *job.Definition) *Scre
 
 // addInView opens the view and starts the member's job in it.
 func (s *session) addInView(m *member, d *job.Definition, o *Screen) error {
-	m.job.PTY = d.PTY || !d.Settings.Has("no-pty") && !mistakesPTY(d.Command.Words)
+	m.job.PTY = d.PTY || !d.Settings.Has("no-pty") && !mistakesPTY(d.Command.Words, d.Command.Dir)
 	terminal := new(sharedTerminal)
 	if s.input.terminal {
 		m.job.Stdin = terminal.openStdin()

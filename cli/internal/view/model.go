@@ -71,7 +71,8 @@ type model struct {
 	accumulating   task.Task[*diff.Changes]
 	highlights     highlights
 	pager          pager
-	help           *pager // nil unless help is open
+	help           *pager    // nil unless help is open
+	bookmark       *bookmark // nil unless a run's question is shown
 
 	// Searching and filtering.
 	prompt   *prompt  // nil unless a pattern is being typed
@@ -189,6 +190,7 @@ func (m *model) end(out *text.Text, same bool, result Result) {
 	late := m.running.output
 	unseen := m.latest != nil && !m.partial()
 	m.running = nil
+	m.leaveQuestion()
 	if result.Stopped && (out.Len() == 0 || m.quitting && unseen) {
 		return // what is on screen is worth more than this fragment
 	}

@@ -15,19 +15,35 @@ func (v *View) AwaitFirstFrame() {
 	}
 }
 
-// Release lets a run have the keys until Reclaim. The view stays on the screen.
-func (v *View) Release() {
-	v.mu.Lock()
-	if v.ctx.Err() == nil {
-		// After fg we may not have the screen yet, and cannot take it during a loan.
-		_ = v.attach() // if this fails, loop tries again and reports it
-		if v.display != nil {
-			v.display.Release()
-		}
+// Release lets a run have the keys and the screen until Reclaim. The last frame
+// stays there. If the run is about to prompt, output is printed first.
+func (v *View) Release(prompting bool, output string) {
+	d := v.releaseDisplay()
+	if d == nil {
+		return
 	}
-	v.mu.Unlock()
 	v.wake()
-	v.AwaitFirstFrame()
+	d.AwaitFirstFrame()
+	if prompting {
+		d.ClearFooter()
+		d.PrintAbovePrompt(output)
+		d.Flush() // before a full-screen program starts to draw
+	}
+	d.UsualModes() // last, as a password may be being typed already
+}
+
+func (v *View) releaseDisplay() *display.Display {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	if v.ctx.Err() != nil {
+		return nil
+	}
+	// After fg we may not have the screen yet, and cannot take it during a loan.
+	_ = v.attach() // if this fails, loop tries again and reports it
+	if v.display != nil {
+		v.display.Release()
+	}
+	return v.display
 }
 
 // Reclaim takes back the keys and the screen. prompted says that input which the
@@ -45,11 +61,31 @@ func (v *View) Reclaim(prompted bool) {
 	}
 }
 
-// ShowPrompt gives the last row to the run that has the keys.
-func (v *View) ShowPrompt() { v.withDisplay((*display.Display).ShowPrompt) }
+// ClearFooter gives the last row to the run that has the keys.
+func (v *View) ClearFooter() { v.withDisplay((*display.Display).ClearFooter) }
 
-// Redraw draws every cell again, without clearing the screen.
-func (v *View) Redraw() { v.withDisplay((*display.Display).Redraw) }
+// ShowCursor shows that a run has the keys.
+func (v *View) ShowCursor() { v.withDisplay((*display.Display).ShowCursor) }
+
+// PauseFrames leaves the screen to the run that has the keys.
+func (v *View) PauseFrames() { v.withDisplay((*display.Display).PauseFrames) }
+
+// ResumeFrames draws the view again, while a run still has the keys.
+func (v *View) ResumeFrames() { v.withDisplay((*display.Display).ResumeFrames) }
+
+// PrintAtCursor prints the output of a run that has the screen.
+func (v *View) PrintAtCursor(output string) {
+	v.withDisplay(func(d *display.Display) { d.PrintAtCursor(output) })
+}
+
+// PrintAbovePrompt prints what a run wrote before it got the screen.
+func (v *View) PrintAbovePrompt(output string) {
+	v.withDisplay(func(d *display.Display) { d.PrintAbovePrompt(output) })
+}
+
+// ShowQuestion shows the end of the output of the run in progress, wherever the
+// reader was, until that run ends.
+func (v *View) ShowQuestion() { v.post((*model).showQuestion) }
 
 // RepairModes corrects the terminal's modes after a run has changed them.
 func (v *View) RepairModes() { v.withDisplay((*display.Display).RepairModes) }

@@ -90,7 +90,7 @@ func Open(on Handlers) (*Display, error) {
 		HasKeys: t.keyboard != nil, tty: t, screen: screen, info: info,
 		spare: make(chan *Frame, 1), full: make(chan *Frame, 1),
 		closing: make(chan string, 1), closed: make(chan struct{}), painted: make(chan struct{}),
-		sharing: sharing{changed: make(chan struct{}, 1)},
+		sharing: sharing{changed: make(chan struct{}, 1), flushes: make(chan chan struct{})},
 	}
 	go d.run(on)
 	return d, nil
@@ -177,21 +177,33 @@ func (d *Display) serve(on Handlers) (finalText string) {
 	markPainted := sync.OnceFunc(func() { close(d.painted) })
 	for {
 		select {
-		case frame := <-d.full:
+		case frame := <-d.frames():
 			d.paint(frame)
 			markPainted()
 			offer(frame)
 		case <-d.sharing.changed:
 			d.applySharing()
+		case done := <-d.sharing.flushes:
+			d.applySharing()
+			close(done)
 		case finalText = <-d.closing:
+			d.applySharing()
 			select {
-			case frame := <-d.full: // it may ring the bell
+			case frame := <-d.frames(): // it may ring the bell
 				d.paint(frame)
 			default:
 			}
 			return finalText
 		}
 	}
+}
+
+// frames returns the channel of frames to paint: nil while they are paused.
+func (d *Display) frames() <-chan *Frame {
+	if d.applied.paused {
+		return nil
+	}
+	return d.full
 }
 
 func (d *Display) listen(on Handlers) {

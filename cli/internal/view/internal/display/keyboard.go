@@ -177,11 +177,17 @@ func (k *keyboard) setModes(modes *unix.Termios) {
 	}
 }
 
-// release stops reading, and puts back the modes that we found.
+// release stops reading.
 func (k *keyboard) release() {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	k.released = true
+}
+
+// usualModes puts back the modes that we found, until reclaim.
+func (k *keyboard) usualModes() {
+	k.mu.Lock()
+	defer k.mu.Unlock()
 	k.setModes(&k.found)
 }
 

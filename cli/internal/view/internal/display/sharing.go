@@ -6,11 +6,14 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/every/every/cli/internal/view/internal/cells"
 )
 
 // Runs have the same controlling terminal as we do, and may print a prompt on it
 // at any moment. So between frames the cursor rests at the start of the last row,
-// and drawing a frame does not move it. A run that prompts gets that row.
+// and drawing a frame does not move it. We cannot know what a run has printed, so
+// frames are paused while it has the terminal, or they might cover that.
 
 const (
 	saveCursor    = "\x1b7"
@@ -18,13 +21,18 @@ const (
 	wrapOff       = "\x1b[?7l"
 	wrapOn        = "\x1b[?7h"
 	eraseRight    = "\x1b[K"
-	// resetOutput undoes scroll margins, origin mode, insert mode and line drawing.
-	resetOutput     = "\x1b[r\x1b[?6l\x1b[4l\x1b(B\x0f"
+	resetMargins  = "\x1b[r"
+	// resetOutput also undoes origin mode, insert mode and line drawing.
+	resetOutput     = resetMargins + "\x1b[?6l\x1b[4l\x1b(B\x0f"
 	alternateScreen = "\x1b[?1049h"
 )
 
-// firstFrameTimeout bounds the wait for a terminal that takes no output.
-const firstFrameTimeout = 500 * time.Millisecond
+const (
+	// writeTimeout bounds the wait for a terminal that takes no output.
+	writeTimeout = 500 * time.Millisecond
+	// maxUnprinted bounds the text that is queued for such a terminal.
+	maxUnprinted = 64 << 10
+)
 
 // A lineUse is what the last row is used for.
 type lineUse int
@@ -37,9 +45,11 @@ const (
 
 // A sharedState is how the terminal is shared with a run.
 type sharedState struct {
-	lent bool // the run is in the foreground
-	line lineUse
-	text string // of an inputLine
+	lent      bool   // the run is in the foreground
+	paused    bool   // no frames are drawn
+	unprinted string // what is yet to be written for the run
+	line      lineUse
+	text      string // of an inputLine
 	// These count requests.
 	redraws, resets int
 }
@@ -47,6 +57,7 @@ type sharedState struct {
 // sharing passes the wanted state to the goroutine that writes.
 type sharing struct {
 	changed chan struct{}
+	flushes chan chan struct{} // each is closed once the state has been applied
 	mu      sync.Mutex
 	state   sharedState
 }
@@ -64,10 +75,13 @@ func (s *sharing) update(change func(*sharedState)) {
 	}
 }
 
-func (s *sharing) get() sharedState {
+// take returns the state. The caller is to write its unprinted text.
+func (s *sharing) take() sharedState {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.state
+	state := s.state
+	s.state.unprinted = ""
+	return state
 }
 
 // AwaitFirstFrame returns once the screen has been cleared and drawn, so that a
@@ -76,20 +90,46 @@ func (d *Display) AwaitFirstFrame() {
 	select {
 	case <-d.painted:
 	case <-d.closed:
-	case <-time.After(firstFrameTimeout):
+	case <-time.After(writeTimeout):
 	}
 }
 
-// Release lets a run have the keys and the terminal's usual modes until Reclaim.
-// Frames are still drawn, but for their last row.
-func (d *Display) Release() {
-	d.tty.release()
-	d.sharing.update(func(s *sharedState) { s.lent, s.line = true, noLine })
+// Flush returns once the screen shows what has been asked for so far.
+func (d *Display) Flush() {
+	done, timeout := make(chan struct{}), time.After(writeTimeout)
+	select {
+	case d.sharing.flushes <- done:
+	case <-d.closed:
+		return
+	case <-timeout:
+		return
+	}
+	select {
+	case <-done:
+	case <-timeout:
+	}
 }
 
-// ShowPrompt clears the last row beyond the cursor and shows the cursor, if a run
-// has the keys.
-func (d *Display) ShowPrompt() {
+// Release stops reading keys until Reclaim, and pauses the frames.
+func (d *Display) Release() {
+	d.tty.release()
+	d.sharing.update(func(s *sharedState) { s.lent, s.paused, s.line = true, true, noLine })
+}
+
+// UsualModes follows Release, and gives the terminal the modes that it had before Open.
+func (d *Display) UsualModes() { d.tty.usualModes() }
+
+// ClearFooter clears the last row beyond the cursor, if a run has the keys.
+func (d *Display) ClearFooter() {
+	d.sharing.update(func(s *sharedState) {
+		if s.lent {
+			s.unprinted += eraseRight
+		}
+	})
+}
+
+// ShowCursor shows the cursor, if a run has the keys.
+func (d *Display) ShowCursor() {
 	d.sharing.update(func(s *sharedState) {
 		if s.lent {
 			s.line = promptLine
@@ -97,15 +137,55 @@ func (d *Display) ShowPrompt() {
 	})
 }
 
-// Redraw draws every cell again, in case a run has scrolled the screen.
-func (d *Display) Redraw() { d.sharing.update(func(s *sharedState) { s.redraws++ }) }
+// PauseFrames leaves the screen alone, if a run has the keys.
+func (d *Display) PauseFrames() { d.sharing.update(func(s *sharedState) { s.paused = s.lent }) }
+
+// ResumeFrames draws every cell again, in case a run has scrolled the screen, and
+// then further frames. The last row is left out while a run has the keys.
+func (d *Display) ResumeFrames() {
+	d.sharing.update(func(s *sharedState) {
+		s.paused = false
+		s.redraws++
+	})
+}
+
+// PrintAtCursor prints a run's output as a terminal would, if frames are paused.
+func (d *Display) PrintAtCursor(output string) { d.print(printable(output)) }
+
+// PrintAbovePrompt is like PrintAtCursor, but puts whole lines above the last row,
+// where the run may have printed a prompt since.
+func (d *Display) PrintAbovePrompt(output string) {
+	_, rows := Size()
+	lines := strings.Split(printable(output), "\r\n")
+	lines, unfinished := lines[:len(lines)-1], lines[len(lines)-1]
+	if unfinished == "" {
+		lines = lines[max(0, len(lines)-rows/2):] // leave room for a prompt of several lines
+	}
+	if len(lines) > 0 && rows > 2 {
+		scrollAbove := fmt.Sprintf("\x1b[1;%dr\x1b[%[1]dH", rows-1)
+		d.print(saveCursor + scrollAbove + "\r\n" + strings.Join(lines, "\r\n") + resetMargins + restoreCursor)
+	}
+	d.print(unfinished)
+}
+
+func printable(output string) string {
+	return strings.ReplaceAll(cells.Sanitize(strings.ToValidUTF8(output, "\ufffd")), "\n", "\r\n")
+}
+
+func (d *Display) print(text string) {
+	d.sharing.update(func(s *sharedState) {
+		if s.paused && len(s.unprinted) < maxUnprinted {
+			s.unprinted += text
+		}
+	})
+}
 
 // Reclaim takes back the keys and the screen. If the run has prompted, what was
 // typed and not read is discarded.
 func (d *Display) Reclaim(prompted bool) {
 	d.tty.reclaim(prompted)
 	d.sharing.update(func(s *sharedState) {
-		s.lent, s.line = false, noLine
+		s.lent, s.paused, s.line, s.unprinted = false, false, noLine, ""
 		s.redraws++
 		if prompted {
 			s.resets++
@@ -136,7 +216,10 @@ func (d *Display) applySharing() {
 	if d.shown.Rows == 0 {
 		return // the first frame does it
 	}
-	old, want := d.applied, d.sharing.get()
+	old, want := d.applied, d.sharing.take()
+	if want.paused { // these wait until the screen is ours again
+		want.redraws, want.resets = old.redraws, old.resets
+	}
 	d.applied = want
 	if want.resets != old.resets {
 		d.reset()
@@ -159,19 +242,20 @@ func (d *Display) applySharing() {
 
 	switch {
 	case want.line == promptLine && old.line != promptLine:
-		d.write(eraseRight + d.info.ShowCursor)
+		d.write(d.info.ShowCursor)
 	case want.line == inputLine && (old.line != inputLine || want.text != old.text):
 		d.write(d.parkCursor() + wrapOff + want.text + eraseRight + wrapOn + d.info.ShowCursor)
 	}
+	d.write(want.unprinted)
 }
 
 // reset sets again the terminal's state that a full-screen program changes.
 func (d *Display) reset() {
-	setup := resetOutput + d.info.EnterKeypad
+	// Resetting the margins moves the cursor, which must stay put on the main screen.
 	if strings.Contains(d.info.EnterCA, alternateScreen) {
-		setup += alternateScreen
+		d.write(alternateScreen)
 	}
-	d.write(setup)
+	d.write(resetOutput + d.info.EnterKeypad)
 	d.screen.DisableMouse()
 	d.hasMouse = false
 }
