@@ -135,11 +135,18 @@ func (j *activeJob) run(ctx context.Context, a *attempt, out Output) report {
 		})
 		j.supervise(p, &r.Result, func() bool { return a.stopSignal() != 0 || seen.hasMatched() })
 		r.end = j.runner.clocks.read()
-		streams.close()
+		j.closeStreams(&streams)
 	}
 	r.Duration = r.end.steady.Sub(a.began.steady)
 	seen.complete(&r)
 	return r
+}
+
+// closeStreams is for those of a process that has ended. A start that was put off
+// may be waiting for their descriptors.
+func (j *activeJob) closeStreams(streams *wiring) {
+	streams.close()
+	j.runner.retries.resourcesFreed()
 }
 
 // postpone moves the run's start to now.

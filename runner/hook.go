@@ -77,7 +77,7 @@ func (j *activeJob) runHook(a *attempt, h hook, after *report, out Output, stder
 	out.started(p)
 	var r Result
 	j.supervise(p, &r, func() bool { return a.stopSignal() != 0 })
-	streams.close()
+	j.closeStreams(&streams)
 	switch {
 	case r.TimedOut:
 		return errors.New("timed out")

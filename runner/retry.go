@@ -111,7 +111,7 @@ const shortageGap = time.Minute
 // turn, so that ten thousand of them cost no more CPU than one.
 type retryQueue struct {
 	turn  chan struct{} // full while a start has its turn
-	freed chan struct{} // full if a process has ended since the last pause
+	freed chan struct{} // full if something has been freed since the last pause
 	delay time.Duration // guarded by turn; 0 if the last try succeeded
 
 	mu          sync.Mutex // guards the rest

@@ -63,6 +63,24 @@ func TestManyRunsThatArePutOffShareOneBackOff(t *testing.T) {
 	})
 }
 
+// A writerFunc is an io.Writer that discards its input, and calls a function.
+type writerFunc func()
+
+func (f writerFunc) Write(p []byte) (int, error) {
+	f()
+	return len(p), nil
+}
+
+// A process's pipes outlive it until its output has been delivered.
+func TestTheBackOffIsCutShortAgainWhenPipesAreClosed(t *testing.T) {
+	r := newRig(t, Config{})
+	freed := r.runner.retries.freed
+	awaitExit := writerFunc(func() { <-freed })
+	rec := r.startWith(Job{Command: Command{Words: []string{"echo"}}}, Output{Stdout: awaitExit})
+	r.endedWith(rec, Completed, 0)
+	equal(r, "the number of wake-ups after that of the exit", len(freed), 1)
+}
+
 func TestWhatEndsTheWaitForRoom(t *testing.T) {
 	for name, c := range map[string]struct {
 		job    Job
