@@ -34,7 +34,7 @@ func (p *Process) spawn(s *Spec, ttyFD int) (err error) {
 		return err
 	}
 	group := cmp.Or(p.group, p.pid)
-	p.termOnDeath.setGroup(group)
+	p.termOnDeath.setGroup(group) // until now, our death would signal only the child itself
 	// A parent may set a child's group only until the exec.
 	p.diedBeforeExec = syscall.Setpgid(p.pid, group) == nil
 	return nil

@@ -56,17 +56,22 @@ func TestWholeGroupGetsTermIfWeAreKilled(t *testing.T) {
 	for name, suspended := range map[string]bool{"running": false, "suspended": true} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			// The shell stays, so no hangup reaches the run.
-			s := newScene(t).interactive("every 1h 'echo $PPID > parent; stubborn | cat'")
+			// The shell stays, so the terminal does not hang up. The second run shows that
+			// the first has been started in full: with the tag portable, that is later
+			// than its program begins.
+			const line = "case $EVERY_RUN in 1) stubborn | cat;; 2) echo $PPID > parent;; esac"
+			s := newScene(t).interactive("every 0 --overlap 2 -c 2 '" + line + "'")
 			every := s.firstPid("parent")
-			s.pid("run.pid")
+			run := s.pid("run.pid")
 			if suspended {
 				s.Send(ctrlZ)
 				s.awaitStopped(true, every) // which stops its runs first
 			}
 			check(t, syscall.Kill(every, syscall.SIGKILL))
 			s.WaitFor("TERM", func(testbed.Screen) bool { return strings.Contains(s.read("run.got"), "TERM\n") })
+			// A suspended group gets SIGHUP too, so it may not have finished writing.
 			s.write("release", "")
+			s.WaitFor("the run to end", func(testbed.Screen) bool { return !alive(run) })
 		})
 	}
 }
