@@ -58,6 +58,9 @@ func cannotRecord(path string, err error) error {
 	return fmt.Errorf("cannot record to %s: %w", path, problem.Cause(err))
 }
 
+// ToTerminal reports whether the file is a terminal.
+func (r *Recorder) ToTerminal() bool { return output.IsTerminal(r.file) }
+
 // Finished records the run if it is new. It fails if the file takes no more.
 func (r *Recorder) Finished(result runner.Result) error {
 	var failure error

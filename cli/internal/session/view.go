@@ -1,6 +1,7 @@
 package session
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -14,6 +15,8 @@ import (
 	"github.com/every/every/cli/internal/exit"
 	"github.com/every/every/cli/internal/job"
 	"github.com/every/every/cli/internal/output"
+	"github.com/every/every/cli/internal/problem"
+	"github.com/every/every/cli/internal/record"
 	"github.com/every/every/cli/internal/view"
 	"github.com/every/every/runner"
 )
@@ -57,6 +60,9 @@ func (s *session) addInView(m *member, d *job.Definition, o *Screen) error {
 	m.Observer = shown
 	if err := s.record(m, d); err != nil {
 		return err
+	}
+	if recorder, ok := m.Observer.(*record.Recorder); ok && recorder.ToTerminal() {
+		return problem.WithHint(errors.New("the view cannot be used with --record to a terminal"), "name a file")
 	}
 
 	// Keys may come before the job has a handle, so they go by way of the session.

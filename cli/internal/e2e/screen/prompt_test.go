@@ -38,10 +38,10 @@ func requireProgram(t *testing.T, name string) {
 	}
 }
 
-func (v *view) awaitFile(name, want string) {
+func (v *view) awaitAnswer(want string) {
 	v.t.Helper()
-	v.WaitFor(fmt.Sprintf("%s to hold %q", name, want), func(testbed.Screen) bool {
-		got, _ := os.ReadFile(filepath.Join(v.dir, name))
+	v.WaitFor(fmt.Sprintf("the answer %q", want), func(testbed.Screen) bool {
+		got, _ := os.ReadFile(filepath.Join(v.dir, "answer"))
 		return string(got) == want
 	})
 }
@@ -86,7 +86,7 @@ func TestPasswordGoesToTheRunAlone(t *testing.T) {
 						return name == "from stdin" && sys.CanDetectReaders || v.Modes().Lflag&unix.ICANON != 0
 					})
 					v.Send(password + "x\x7f\r")
-					v.awaitFile("answer", password+"\n")
+					v.awaitAnswer(password + "\n")
 					v.awaitView(run)
 					v.Send(" q"[run-1 : run])
 				}
@@ -118,7 +118,7 @@ func TestPlainQuestionIsEchoed(t *testing.T) {
 			v.Send("quinx\x7f")
 			v.WaitFor("the echo", func(s testbed.Screen) bool { return strings.HasSuffix(s.Lines[rows-1], "quin") })
 			v.Send("\r")
-			v.awaitFile("answer", "quin\n")
+			v.awaitAnswer("quin\n")
 			v.awaitView(1)
 			v.Send("q")
 			v.wantExit(0)
@@ -186,7 +186,7 @@ func TestCtrlZAtAPrompt(t *testing.T) {
 			v.Send("fg\n")
 			v.awaitPrompt("sh out")
 			v.Send(password + "\r")
-			v.awaitFile("answer", password+"\n")
+			v.awaitAnswer(password + "\n")
 			v.awaitView(1)
 			v.Send("q")
 			v.WaitFor("the shell to have its terminal", func(testbed.Screen) bool { return v.Foreground() == v.Pid() && v.Restored() })

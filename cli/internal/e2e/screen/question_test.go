@@ -31,7 +31,7 @@ func TestQuestionOfSeveralLinesStaysWhole(t *testing.T) {
 			v.awaitPrompt("\ntwo\nthree\n")
 			v.awaitPrompt("Go on?")
 			v.Send("yes\r")
-			v.awaitFile("answer", "yes\n")
+			v.awaitAnswer("yes\n")
 			v.WaitFor("the view to return, at the top", func(s testbed.Screen) bool {
 				return s.CursorHidden && strings.HasSuffix(s.Lines[1], " run 1") && !s.Contains("\n30\n") && s.Title == ""
 			})

@@ -17,3 +17,10 @@ func TestRecordingToAFIFOWithNoReaderSaysSo(t *testing.T) {
 	v.wantExit(125)
 	v.WaitText("cannot record to fifo: nothing is reading it")
 }
+
+func TestViewRefusesToRecordOverItself(t *testing.T) {
+	t.Parallel()
+	v := start(t, every(t, "", "1h", "--watch", "--record", "/dev/tty", "true"))
+	v.wantExit(125)
+	v.WaitText("--record to a terminal")
+}
