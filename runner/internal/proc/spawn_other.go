@@ -26,7 +26,7 @@ func (p *Process) spawn(s *Spec, ttyFD int) (err error) {
 		defer syscall.Umask(syscall.Umask(*s.Umask))
 	}
 	if runtime.GOOS == "linux" {
-		defer debug.SetGCPercent(debug.SetGCPercent(-1)) // see guardForks
+		defer pauseGC()() // see guardForks
 	}
 	defer guardForks()()
 	p.pid, err = syscall.ForkExec(path, args, &syscall.ProcAttr{Dir: s.Dir, Env: s.Env, Files: s.Files[:], Sys: sys})
@@ -38,6 +38,16 @@ func (p *Process) spawn(s *Spec, ttyFD int) (err error) {
 	// A parent may set a child's group only until the exec.
 	p.diedBeforeExec = syscall.Setpgid(p.pid, group) == nil
 	return nil
+}
+
+// pauseGC returns once no garbage collection is in progress, and lets none begin
+// until resume is called.
+func pauseGC() (resume func()) {
+	percent := debug.SetGCPercent(-1)
+	// That waits only for the marking. The end of a collection needs every processor
+	// once more, and a call that stops the world waits for that too.
+	runtime.ReadMemStats(new(runtime.MemStats))
+	return func() { debug.SetGCPercent(percent) }
 }
 
 // forkAndExit starts a child that ends at once. It needs forkMu.
