@@ -108,18 +108,21 @@ func (inv *invocation) app() *cli.App {
 	}
 }
 
-// command converts c. Only the command that was called needs its flags.
+// command converts c. Only the command that was called needs its flags, and only
+// its help needs the subcommands that were not.
 func (inv *invocation) command(c *Command) *cli.Command {
 	converted := &cli.Command{Name: c.Name, Aliases: c.Aliases, Usage: c.Summary, Hidden: c.LinkOnly, HideHelp: true}
+	help, wantsHelp := inv.call.Settings.Given("help")
 	for _, sub := range c.Subcommands {
-		converted.Subcommands = append(converted.Subcommands, inv.command(sub))
+		if wantsHelp || slices.Contains(inv.path, sub) {
+			converted.Subcommands = append(converted.Subcommands, inv.command(sub))
+		}
 	}
 	if c != inv.path[len(inv.path)-1] {
 		return converted
 	}
 	converted.Action = inv.act
 	converted.OnUsageError = func(_ *cli.Context, err error, _ bool) error { return cmp.Or(inv.usageErr, err) }
-	help, _ := inv.call.Settings.Given("help")
 	short := help.Label == "-h" && c.ShortHelp != ""
 	converted.Description, converted.CustomHelpTemplate = helpText(c, short)
 	converted.Flags = convertOptions(c.Options(), inv, short)

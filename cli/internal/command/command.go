@@ -4,6 +4,7 @@ package command
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/every/every/cli/internal/exit"
 	"github.com/every/every/cli/internal/flags"
@@ -47,6 +48,9 @@ type action struct {
 type Spec[T any] struct {
 	// Table lists the options. --help is added if it is not there.
 	Table flags.Table[T]
+	// More, if set, returns further options. It is called only if they are needed,
+	// so that a long table does not slow the start of other commands.
+	More func() []flags.Option[T]
 	// Defaults, if set, fills in the options struct before any option does.
 	Defaults func(*T) error
 	// Scan, if set, cuts the command line in place of [flags.Table.ScanAll].
@@ -60,18 +64,18 @@ type NoOptions struct{}
 
 // New returns c with the options and the action of spec.
 func New[T any](c Command, spec Spec[T]) *Command {
-	table := &spec.Table
-	if !slices.ContainsFunc(table.Options, func(o flags.Option[T]) bool { return o.Name == "help" }) {
-		table.Options = append(slices.Clip(table.Options), flags.Option[T]{Name: "help", Short: 'h', Help: "print this help"})
-	}
-	c.options, c.scan = table.Info, table.ScanAll
-	if spec.Scan != nil {
-		c.scan = func(args []string) (flags.Line, error) { return spec.Scan(table, args) }
+	table := sync.OnceValue(spec.wholeTable)
+	c.options = func() []flags.Info { return table().Info() }
+	c.scan = func(args []string) (flags.Line, error) {
+		if spec.Scan == nil {
+			return table().ScanAll(args)
+		}
+		return spec.Scan(table(), args)
 	}
 	c.prepare = func() (action, error) {
 		target := new(T)
 		bound := action{
-			set: func(s flags.Setting, earlier flags.Settings) error { return table.Set(target, s, earlier) },
+			set: func(s flags.Setting, earlier flags.Settings) error { return table().Set(target, s, earlier) },
 			run: func(call *Call) (exit.Status, error) { return spec.Run(call, target) },
 		}
 		if spec.Defaults == nil {
@@ -80,6 +84,17 @@ func New[T any](c Command, spec Spec[T]) *Command {
 		return bound, spec.Defaults(target)
 	}
 	return &c
+}
+
+func (spec *Spec[T]) wholeTable() *flags.Table[T] {
+	table := spec.Table
+	if spec.More != nil {
+		table.Options = slices.Concat(table.Options, spec.More())
+	}
+	if !slices.ContainsFunc(table.Options, func(o flags.Option[T]) bool { return o.Name == "help" }) {
+		table.Options = append(slices.Clip(table.Options), flags.Option[T]{Name: "help", Short: 'h', Help: "print this help"})
+	}
+	return &table
 }
 
 // Options describes the command's options, in the order of the help.

@@ -1,6 +1,8 @@
 package command
 
 import (
+	"flag"
+
 	"github.com/urfave/cli/v2"
 
 	"github.com/every/every/cli/internal/flags"
@@ -13,9 +15,9 @@ const (
 Commands:
 {{range .}}  {{join .Names ", "}}` + "\t" + `{{.Usage}}
 {{end}}{{end}}`
-	optionsTemplate = `{{range .VisibleFlags}}{{with .Category}}
+	optionsTemplate = `{{range .VisibleFlags}}{{with .Heading}}
 {{.}}:
-{{end}}  {{.Synopsis}}` + "\t" + `{{.Usage}}
+{{end}}  {{.Synopsis}}` + "\t" + `{{.Help}}
 {{end}}`
 )
 
@@ -32,19 +34,33 @@ func helpText(c *Command, short bool) (description, template string) {
 	return description, template
 }
 
-// An optionFlag is an option as a flag of urfave/cli. Its Category is set only
-// if it begins a group, so that the help keeps the order of the table.
+// An optionFlag is an option as a flag of urfave/cli. The library's own kinds of
+// flag match a pattern each time they are asked their name, which slows every start.
 type optionFlag struct {
-	cli.GenericFlag
-	info *flags.Info
+	*flags.Info
+	// Heading is set only if the option begins a group in the help.
+	Heading string
+	visible bool
+	value   flag.Value
 }
 
-// Synopsis is for the template.
-func (f *optionFlag) Synopsis() string { return f.info.Synopsis() }
+func (f *optionFlag) Apply(set *flag.FlagSet) error {
+	set.Var(f.value, f.Name, f.Help)
+	return nil
+}
+
+func (f *optionFlag) Names() []string { return []string{f.Name} }
+
+func (f *optionFlag) String() string { return f.Synopsis() }
+
+func (f *optionFlag) IsVisible() bool { return f.visible }
+
+// IsSet reports whether a variable or a file has set the flag, which none can.
+func (f *optionFlag) IsSet() bool { return false }
 
 // convertOptions returns flags that all have the given value. The short help
 // shows only the common options, as one group.
-func convertOptions(options []flags.Info, value cli.Generic, short bool) []cli.Flag {
+func convertOptions(options []flags.Info, value flag.Value, short bool) []cli.Flag {
 	converted := make([]cli.Flag, len(options))
 	heading := "Options"
 	for i := range options {
@@ -52,13 +68,11 @@ func convertOptions(options []flags.Info, value cli.Generic, short bool) []cli.F
 		if option.Group != "" && !short {
 			heading = option.Group
 		}
-		flag := &optionFlag{info: option}
-		flag.Name, flag.Usage, flag.Value = option.Name, option.Help, value
-		flag.Hidden = option.Hidden || short && !option.Common
-		if !flag.Hidden {
-			flag.Category, heading = heading, ""
+		f := &optionFlag{Info: option, value: value, visible: !option.Hidden && (option.Common || !short)}
+		if f.visible {
+			f.Heading, heading = heading, ""
 		}
-		converted[i] = flag
+		converted[i] = f
 	}
 	return converted
 }

@@ -42,6 +42,7 @@ func (m *member) enforceDeadline(d *job.Definition, launched time.Time) {
 	m.job.Expired = func() {
 		m.session.after(max(shortestDrain, m.job.Grace/2-time.Since(deadline)), func() {
 			if m.finish(runner.StatusTimeout) {
+				m.session.sayTimeout = shortestDrain // stderr may be stuck too
 				m.session.say(m.printer.Abandon)
 			}
 		})

@@ -34,6 +34,7 @@ type session struct {
 	cancelled    atomic.Bool  // whether any job was cancelled
 	firstFailure atomic.Int32 // under --fail-if-any, the status of the first failed run
 	longestGrace time.Duration
+	sayTimeout   time.Duration // how long our last words may hold up the exit
 	signalQueue
 	shutdown
 }
@@ -41,7 +42,7 @@ type session struct {
 func newSession(console *output.Console, o *job.Options) (*session, error) {
 	s := &session{
 		console: console, options: o, shutdown: shutdown{policy: o.Shutdown},
-		called: make(chan struct{}, 1), broken: console.Broken(),
+		called: make(chan struct{}, 1), broken: console.Broken(), sayTimeout: outputTimeout,
 	}
 	var err error
 	s.runner, err = runner.New(runner.Config{Workers: o.Workers, Ordered: o.File != "", Typed: s.typed})
@@ -165,7 +166,7 @@ func (s *session) wait(code func() int) exit.Status {
 	if s.printed != nil {
 		select {
 		case <-s.printed:
-		case <-time.After(outputTimeout):
+		case <-time.After(s.sayTimeout):
 		}
 	}
 	switch {

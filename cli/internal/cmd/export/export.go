@@ -77,23 +77,17 @@ func missingTarget(call *command.Call, _ *command.NoOptions) (exit.Status, error
 	return exit.Status{}, problem.WithHint(err, "write every export systemd, or every export kubernetes")
 }
 
-// newTarget returns a command that reads all the main options, so that it can
-// refuse them by name, and shows only those that it may honour.
 func newTarget(c command.Command, own flags.Option[options], honoured []string, export func(*command.Call, *options) error) *command.Command {
-	main := flags.Embed(job.Table.Options, func(o *options) *job.Options { return &o.Options })
-	for i := range main {
-		name := main[i].Name
-		main[i].Group, main[i].Hidden = "", !slices.Contains(honoured, name) && name != "file" && name != "help"
-	}
-	rows := slices.Concat([]flags.Option[options]{
+	rows := []flags.Option[options]{
 		own,
 		{Name: "env", Value: "NAME[=VALUE]", Help: "set a variable, or copy ours (repeatable)", Set: (*options).addEnv},
 		{Name: "job", Value: "JOB", Kind: flags.OneJob, Single: true, Help: "export this detached job",
 			Set: func(o *options, v string) error { return flags.SetText(&o.stored, v) }},
-	}, main)
+	}
 	c.Operands = flags.Schedule
 	return command.New(c, command.Spec[options]{
 		Table:    flags.Table[options]{Command: "every export " + c.Name, Options: rows},
+		More:     func() []flags.Option[options] { return mainOptions(honoured) },
 		Defaults: func(o *options) error { o.Options = job.Defaults(); return nil },
 		Scan:     job.SplitAsDryRun[options],
 		Run: func(call *command.Call, o *options) (exit.Status, error) {
@@ -101,6 +95,17 @@ func newTarget(c command.Command, own flags.Option[options], honoured []string, 
 			return exit.Status{}, export(call, o)
 		},
 	})
+}
+
+// mainOptions returns all of them, so that a target can refuse one by name. Only
+// those that it may honour are shown.
+func mainOptions(honoured []string) []flags.Option[options] {
+	main := flags.Embed(job.Table.Options, func(o *options) *job.Options { return &o.Options })
+	for i := range main {
+		name := main[i].Name
+		main[i].Group, main[i].Hidden = "", !slices.Contains(honoured, name) && name != "file" && name != "help"
+	}
+	return main
 }
 
 func (o *options) addEnv(setting string) error {

@@ -162,3 +162,14 @@ func TestAChangedLineWaitsForItsRunInProgress(t *testing.T) {
 	s.write("release", "")
 	s.await("order", "old\nnew\n")
 }
+
+func TestAGoalsDeadlineHoldsWhenStderrIsStuckToo(t *testing.T) {
+	t.Parallel()
+	r, w, err := os.Pipe()
+	check(t, err)
+	defer r.Close()
+	defer w.Close()
+	cmd := exec.Command(testbed.Binary(), "0", "--until-match", "never", "--for", "500ms", "--grace", "200ms", "yes")
+	cmd.Stdout, cmd.Stderr = w, w
+	newScene(t).start(cmd).wantExit(124)
+}
