@@ -175,6 +175,7 @@ func (c *client) fillWithFinished() {
 func setUpFinished(b *bench) (subjects []subject, _ error) {
 	for _, c := range b.releases() {
 		c.fillWithFinished()
+		c.setUp("list") // so that each release is timed with its files in memory
 		subjects = append(subjects, together(c.name, c.timed("", "list"), c.timed("", "clean")))
 	}
 	return subjects, nil
