@@ -71,7 +71,7 @@ type stop struct {
 	signals    []syscall.Signal // taken from requested, and not yet sent
 	reaped     bool             // as of before the table was read
 	terminated bool             // SIGTERM has been among the signals
-	couldFork  bool             // the latest table showed a running process outside the group
+	couldFork  bool             // the latest table may have missed a fork
 	rereads    int
 	resumes    int
 	resumed    bool      // the group is to be suspended again
@@ -104,6 +104,7 @@ func (s *stop) takeRequests(now time.Time) {
 	if graceOver && !s.killed() && len(s.signals) == 0 {
 		p.requestSignal(syscall.SIGKILL)
 	}
+	heldBack := len(s.signals)
 	s.signals = append(s.signals, s.requested...)
 	s.requested = nil
 	s.reaped = p.reaped
@@ -112,6 +113,9 @@ func (s *stop) takeRequests(now time.Time) {
 	if s.reaped && !s.terminated {
 		s.terminated = true
 		s.signals = append(s.signals, syscall.SIGTERM)
+	}
+	if s.reaped && len(s.signals) > heldBack {
+		s.couldFork = true // with the process gone, nothing has suspended its group
 	}
 }
 
@@ -153,9 +157,10 @@ func (s *stop) holdSignals(grew bool, readErr error) time.Duration {
 	// A table is not read in an instant, so it is complete only if the one before
 	// showed nothing that could still fork.
 	complete := !grew && !IsShortage(readErr) && !s.couldFork
-	s.couldFork = s.tree.hasRunningOutsiders()
+	s.couldFork = s.tree.hasRunningOutsiders() || s.reaped && s.tree.hasRunningMembers()
+	killing := s.killed() || slices.Contains(s.signals, syscall.SIGKILL)
 	switch {
-	case !grew && s.killAt.IsZero() && s.resumes < maxResumes && s.tree.mayBeForking():
+	case !grew && !killing && s.resumes < maxResumes && s.tree.mayBeForking():
 		// A fork that began with the signal blocked would make a child that never got it.
 		s.resumes++
 		s.rereads = 0
@@ -181,7 +186,7 @@ func (s *stop) sendSignals() {
 	if !s.killed() && slices.Contains(s.signals, syscall.SIGKILL) {
 		s.giveUpAt = time.Now().Add(killWait)
 	}
-	s.signals, s.rereads = nil, 0
+	s.signals, s.rereads, s.resumes = nil, 0, 0
 }
 
 func (s *stop) finish() {

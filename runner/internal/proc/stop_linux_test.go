@@ -81,6 +81,26 @@ func TestStopWhileDescendantsAreForking(t *testing.T) {
 		r.Stop(syscall.SIGTERM)
 		r.wait()
 	}
+	wantNoneWith(t, mark)
+}
+
+// What outlives the command gets TERM, and may be forking just then.
+func TestStopWhileASurvivorOfTheFirstSignalIsForking(t *testing.T) {
+	need(t, "bash")
+	mark := fmt.Sprintf("601.%d", os.Getpid())
+	for i := range 20 {
+		r := begin(t, shell(t, fmt.Sprintf(`bash -c 'set -m; echo > ready; for i in {1..6}; do sleep %s & done; wait'; true`, mark)))
+		awaitLine(t, r.dir, "ready")
+		time.Sleep(time.Duration(i) * 100 * time.Microsecond)
+		r.Stop(syscall.SIGQUIT) // which bash ignores
+		r.wait()
+	}
+	wantNoneWith(t, mark)
+}
+
+// wantNoneWith kills each process that has mark among its arguments, and fails the test.
+func wantNoneWith(t *testing.T, mark string) {
+	t.Helper()
 	pids, err := listPids()
 	check(t, err)
 	for _, pid := range pids {

@@ -38,6 +38,10 @@ func (t *tree) hasRunningOutsiders() bool {
 	return slices.ContainsFunc(t.members, func(p processInfo) bool { return t.isOutsider(p) && !p.stopped && !p.zombie })
 }
 
+func (t *tree) hasRunningMembers() bool {
+	return slices.ContainsFunc(t.members, func(p processInfo) bool { return !p.stopped && !p.zombie })
+}
+
 // mayBeForking reports whether a member has SIGTERM blocked, as shells and C
 // libraries do around a fork.
 func (t *tree) mayBeForking() bool {
