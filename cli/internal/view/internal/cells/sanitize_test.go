@@ -31,5 +31,12 @@ func TestBellScanner(t *testing.T) {
 		if rings != want {
 			t.Errorf("%q rings: %t", output, rings)
 		}
+		for cut := range output {
+			var s BellScanner
+			first := s.Scan([]byte("\x1b]0;earlier\n" + output[:cut]))
+			if second := s.Scan([]byte(output[cut:])); (first || second) != want {
+				t.Errorf("%q, cut at %d, rings: %t", output, cut, !want)
+			}
+		}
 	}
 }
