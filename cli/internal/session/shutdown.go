@@ -12,6 +12,7 @@ import (
 	"github.com/every/every/cli/internal/output"
 	"github.com/every/every/cli/internal/sys"
 	"github.com/every/every/cli/internal/when"
+	"github.com/every/every/queue"
 	"github.com/every/every/runner"
 )
 
@@ -132,12 +133,7 @@ func (s *session) enter(stage job.Stage, sig syscall.Signal) {
 
 // letFinish cancels the jobs that the policy does not keep.
 func (s *session) letFinish(sig syscall.Signal) {
-	kept := func(j *runner.Job) bool {
-		if j.Schedule.Kind == runner.Once {
-			return s.policy.KeepDelayed
-		}
-		return s.policy.KeepPeriodic
-	}
+	kept := runner.KeptBy(queue.ShutdownPolicy{KeepPeriodic: s.policy.KeepPeriodic, DropDelayed: !s.policy.KeepDelayed})
 	if s.early == nil { // otherwise all are cancelled already
 		s.runner.Shutdown(kept)
 	}
