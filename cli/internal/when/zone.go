@@ -10,6 +10,8 @@ import (
 	"time"
 	_ "time/tzdata" // zones work on a system with no zone files
 	"unicode"
+
+	"github.com/every/every/cli/internal/problem"
 )
 
 const zoneHint = "name a zone such as UTC, Europe/Berlin or America/New_York"
@@ -120,10 +122,7 @@ func fileZone(path string) (*time.Location, error) {
 			return LoadZone(name)
 		}
 	}
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		err = pathErr.Err
-	}
-	return nil, hinted(zoneHint, "cannot read the time zone file %s: %w", quote(path), err)
+	return nil, hinted(zoneHint, "cannot read the time zone file %s: %w", quote(path), problem.Cause(err))
 }
 
 func readZoneFile(path string) (*time.Location, error) {
