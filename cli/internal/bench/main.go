@@ -113,8 +113,13 @@ func (b *bench) build() error {
 	if b.paths["every"] != "" {
 		return nil
 	}
+	if _, err := output(exec.Command("make", "build", "OUT="+b.file("built"))); err != nil {
+		return err
+	}
+	// Measure an installed copy, like the peers. The linker leaves its own file in
+	// the page cache in a form that takes half a millisecond longer to start.
 	b.paths["every"] = b.file("every")
-	_, err := output(exec.Command("make", "build", "OUT="+b.paths["every"]))
+	_, err := output(exec.Command("install", b.file("built"), b.paths["every"]))
 	return err
 }
 

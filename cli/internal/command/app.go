@@ -108,8 +108,8 @@ func (inv *invocation) app() *cli.App {
 	}
 }
 
-// command converts c. Only the command that was called needs its flags, and only
-// its help needs the subcommands that were not.
+// command converts c. Only the help needs the flags that were not given and the
+// subcommands that were not called. To convert them all would slow every start.
 func (inv *invocation) command(c *Command) *cli.Command {
 	converted := &cli.Command{Name: c.Name, Aliases: c.Aliases, Usage: c.Summary, Hidden: c.LinkOnly, HideHelp: true}
 	help, wantsHelp := inv.call.Settings.Given("help")
@@ -123,10 +123,24 @@ func (inv *invocation) command(c *Command) *cli.Command {
 	}
 	converted.Action = inv.act
 	converted.OnUsageError = func(_ *cli.Context, err error, _ bool) error { return cmp.Or(inv.usageErr, err) }
+	if !wantsHelp {
+		converted.Flags = convertOptions(givenOptions(inv.call.Settings), inv, false)
+		return converted
+	}
 	short := help.Label == "-h" && c.ShortHelp != ""
 	converted.Description, converted.CustomHelpTemplate = helpText(c, short)
 	converted.Flags = convertOptions(c.Options(), inv, short)
 	return converted
+}
+
+// givenOptions names each option that settings have, once.
+func givenOptions(settings flags.Settings) (options []flags.Info) {
+	for _, setting := range settings {
+		if !slices.ContainsFunc(options, func(o flags.Info) bool { return o.Name == setting.Name }) {
+			options = append(options, flags.Info{Name: setting.Name})
+		}
+	}
+	return options
 }
 
 func (inv *invocation) act(ctx *cli.Context) (err error) {
