@@ -22,10 +22,16 @@ func foregroundTrials() []trial {
 			setUp: terminalSetUp(observeRate, withOld(atRate("0.1")...)...),
 			measures: []measure{
 				{"drift at 100 ms", "µs a run", nil, 5},
-				{"median error of the gap", "µs", []string{"watch", "hwatch"}, 0.8},
 				{"own CPU a run", "µs", []string{"hwatch"}, 0.9},
 				{"peak RSS, streaming", "MB", []string{"hwatch"}, 1.6},
 			},
+		},
+		{
+			// The error follows the machine's state, which changes within seconds.
+			// Short turns give all the tools the same share of each state.
+			name: "gap", main: true, repeats: 5,
+			setUp:    terminalSetUp(observeGap, withOld(atRate("0.1")[:3]...)...),
+			measures: []measure{{"median error of the gap", "µs", []string{"watch", "hwatch"}, 0.8}},
 		},
 		{
 			name: "back to back", main: true, repeats: 3,
@@ -79,22 +85,34 @@ func atRate(seconds string) []commandLine {
 	}
 }
 
+// period is the rate of the trials of drift and of the gap.
+const period = 100 * time.Millisecond
+
 func observeRate(b *bench, p *process) ([]float64, error) {
-	const period = 100 * time.Millisecond
 	if _, err := p.await(2, 250*time.Millisecond); err != nil {
 		return nil, err
 	}
 	cpu := p.cpuPerRun(b.span(100 * period))
 	runs := p.runs()[1:] // the first has the tool's start-up in it
-	var gapErrors, slopes []float64
-	for i := 1; i < len(runs); i++ {
-		gapErrors = append(gapErrors, math.Abs(micros(runs[i]-runs[i-1]-period)))
-	}
+	var slopes []float64
 	half := len(runs) / 2
 	for i := range half {
 		slopes = append(slopes, micros(runs[i+half]-runs[i])/float64(half)-micros(period))
 	}
-	return []float64{math.Abs(median(slopes)), median(gapErrors), micros(cpu), p.peakMB()}, nil
+	return []float64{math.Abs(median(slopes)), micros(cpu), p.peakMB()}, nil
+}
+
+func observeGap(_ *bench, p *process) ([]float64, error) {
+	const gaps = 11
+	runs, err := p.await(gaps+2, (gaps+2)*period)
+	if err != nil {
+		return nil, err
+	}
+	var gapErrors []float64
+	for i := 2; i < len(runs); i++ { // the first run has the tool's start-up in it
+		gapErrors = append(gapErrors, math.Abs(micros(runs[i]-runs[i-1]-period)))
+	}
+	return []float64{median(gapErrors)}, nil
 }
 
 func observeThroughput(b *bench, p *process) ([]float64, error) {

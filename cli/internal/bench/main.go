@@ -35,7 +35,7 @@ type bench struct {
 
 func main() {
 	rounds := flag.Int("rounds", 0, "how many times to repeat each trial; the median counts (default 5, or 3 with -quick)")
-	quick := flag.Bool("quick", false, "run only the main trials, for half as long: under two minutes")
+	quick := flag.Bool("quick", false, "run only the main trials, for half as long: about three minutes")
 	only := flag.String("only", "", "run only the trials whose names match this pattern")
 	list := flag.Bool("list", false, "print the names of the trials, and run none")
 	binary := flag.String("every", "", "measure this binary, and not a fresh make build")
