@@ -27,11 +27,12 @@ type plan struct {
 // lateLimit is how late a run may start under CatchUpNone, at the most.
 const lateLimit = time.Minute
 
-func newPlan(job *Job, now reading) plan {
-	p := plan{Schedule: &job.Schedule, interval: job.Schedule.Interval}
+// newPlan carries on from next, unless that is zero.
+func newPlan(schedule *Schedule, rules *Rules, next time.Time, now reading) plan {
+	p := plan{Schedule: schedule, interval: schedule.Interval}
 	switch {
-	case !job.Progress.Next.IsZero():
-		p.moveTo(moment{job.Progress.Next, true})
+	case !next.IsZero():
+		p.moveTo(moment{next, true})
 	case !p.At.IsZero():
 		p.moveTo(moment{p.At.Round(0), true})
 	case p.After != nil:
@@ -41,11 +42,11 @@ func newPlan(job *Job, now reading) plan {
 	default:
 		p.moveTo(now.moment())
 	}
-	if job.Rules.For != nil {
-		p.deadlines = append(p.deadlines, now.moment().add(*job.Rules.For))
+	if rules.For != nil {
+		p.deadlines = append(p.deadlines, now.moment().add(*rules.For))
 	}
-	if !job.Rules.Until.IsZero() {
-		p.deadlines = append(p.deadlines, moment{job.Rules.Until.Round(0), true})
+	if !rules.Until.IsZero() {
+		p.deadlines = append(p.deadlines, moment{rules.Until.Round(0), true})
 	}
 	return p
 }
@@ -177,10 +178,10 @@ func (p *plan) local(m moment, now reading) time.Time {
 // and met no goal, and its runs succeeded in no time. They may have no end.
 func (j *Job) Preview(start time.Time) iter.Seq[time.Time] {
 	return func(yield func(time.Time) bool) {
-		exact := *j
-		exact.Schedule.Jitter = 0
+		exact := j.Schedule
+		exact.Jitter = 0
 		now := reading{wall: start.Round(0), steady: start.Round(0)}
-		p := newPlan(&exact, now)
+		p := newPlan(&exact, &j.Rules, j.Progress.Next, now)
 		for runs := j.Progress.Runs; j.limit() == 0 || runs < j.limit(); runs++ {
 			if p.expired(now, 0) || !yield(p.local(p.slot, now)) {
 				return

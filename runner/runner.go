@@ -104,7 +104,7 @@ func (r *Runner) newActiveJob(job *Job, now reading) *activeJob {
 		job:      job,
 		command:  commandCache{job: job},
 		observer: job.Observer,
-		plan:     newPlan(job, now),
+		plan:     newPlan(&job.Schedule, &job.Rules, job.Progress.Next, now),
 		progress: job.Progress,
 		rank:     r.added.Add(1),
 		paused:   job.Paused,
