@@ -33,6 +33,7 @@ func jobTable(jobs []listedJob, now time.Time, width int) table {
 	var (
 		id            = newColumn("ID", len(jobs))
 		name          = newColumn("NAME", len(jobs))
+		briefName     = newColumn("NAME", len(jobs))
 		state         = newColumn("STATE", len(jobs))
 		schedule      = newColumn("SCHEDULE", len(jobs))
 		briefSchedule = newColumn("SCHEDULE", len(jobs))
@@ -51,11 +52,13 @@ func jobTable(jobs []listedJob, now time.Time, width int) table {
 			alarm = color.FgRed
 		}
 		id.add(strconv.Itoa(j.ID), 0)
-		name.add(listedName(j.Record, shared[j.Name]), alarm)
+		full, brief := describeName(j.Record, shared[j.Name])
+		name.add(full, alarm)
+		briefName.add(brief, alarm)
 		state.add(string(j.State), stateColor(j.State))
 		schedule.add(clip(j.schedule, widestSchedule), 0)
 		briefSchedule.add(clip(strings.TrimPrefix(j.schedule, "every "), widestSchedule), 0)
-		full, brief := describeNextRun(j.Record, now)
+		full, brief = describeNextRun(j.Record, now)
 		next.add(full, 0)
 		briefNext.add(brief, 0)
 		runs.add(strconv.Itoa(j.Progress.Runs), 0)
@@ -83,11 +86,34 @@ func jobTable(jobs []listedJob, now time.Time, width int) table {
 			return layout
 		}
 	}
-	narrowest := table{id, name, state, briefSchedule, briefNext, briefLast, command}
-	shrink(narrowest, width, wantedSchedule, command, briefSchedule, name)
-	shrink(narrowest, width, narrowestText, command)
-	shrink(narrowest, width, narrowestText, briefSchedule, name)
-	return narrowest
+
+	narrowLayouts := []table{
+		{id, briefName, state, briefSchedule, briefNext, briefLast, command},
+		{id, briefName, state, briefNext, briefLast, command},
+		{id, briefName, state, briefNext, briefLast},
+		{id, briefName, state, briefLast},
+	}
+	var narrow table
+	for _, narrow = range narrowLayouts {
+		if leastWidth(narrow, command, briefSchedule, briefName) <= width {
+			break
+		}
+	}
+	shrink(narrow, width, wantedSchedule, command, briefSchedule, briefName)
+	shrink(narrow, width, narrowestText, command)
+	shrink(narrow, width, narrowestText, briefSchedule, briefName)
+	return narrow
+}
+
+// leastWidth returns the width of t if the given columns were cut as far as they may be.
+func leastWidth(t table, texts ...*column) int {
+	least := t.width()
+	for _, c := range t {
+		if slices.Contains(texts, c) {
+			least -= max(c.width-narrowestText, 0)
+		}
+	}
+	return least
 }
 
 // shrink narrows the given columns of t, the widest first, until t fits or none
@@ -115,13 +141,16 @@ func sharedNames(jobs []listedJob) map[spool.Text]bool {
 	return shared
 }
 
-// listedName adds the line of its file to a name that does not tell a job apart.
-func listedName(r *spool.Record, shared bool) string {
-	name := string(r.Name)
-	if shared && r.Source != nil {
-		name += fmt.Sprintf(" (%s:%d)", filepath.Base(string(r.Source.File)), r.Source.Line)
+// describeName returns a job's name, in full and for a narrow column. It adds the
+// line of its file to a name that does not tell the job apart.
+func describeName(r *spool.Record, shared bool) (full, brief string) {
+	if !shared || r.Source == nil {
+		name := clip(string(r.Name), widestName)
+		return name, name
 	}
-	return clip(name, widestName)
+	full = fmt.Sprintf("%s (%s:%d)", r.Name, filepath.Base(string(r.Source.File)), r.Source.Line)
+	brief = fmt.Sprintf("%s (:%d)", r.Name, r.Source.Line)
+	return clip(full, widestName), clip(brief, widestName)
 }
 
 func listedStatus(r *spool.Record) string {
