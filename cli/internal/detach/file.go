@@ -142,6 +142,9 @@ func (f *fileSync) report(synced client.Synced) {
 	if synced.OldDefaults != nil {
 		console.Warn(f.defaultsChanged(*synced.OldDefaults))
 	}
+	for _, replaced := range synced.Unpaused {
+		console.Warn(f.pauseEnded(replaced))
+	}
 	if len(synced.Added)+len(synced.Retired) == 0 || f.options.Settings.Has("quiet") {
 		return
 	}
@@ -161,4 +164,11 @@ func (f *fileSync) defaultsChanged(old spool.Text) error {
 	}
 	return problem.WithHint(fmt.Errorf("%s: all its jobs start afresh, because the options on the command line have changed from %s to %s",
 		f.plan.Name, cmp.Or(old, "none"), cmp.Or(f.defaults(), "none")), hint)
+}
+
+// pauseEnded says that a line which was paused will run again.
+func (f *fileSync) pauseEnded(r client.Replacement) error {
+	return problem.WithHint(fmt.Errorf("%s:%d: job %d replaces job %d, which was paused, and is not paused itself",
+		f.plan.Name, r.New.Source.Line, r.New.ID, r.Old.ID),
+		fmt.Sprintf("a line starts afresh when it or a setting above it changes; to hold it back again, run every pause %d", r.New.ID))
 }

@@ -57,6 +57,20 @@ func TestFileSaysWhenDefaultsReplaceItsJobs(t *testing.T) {
 	sync(`from --quiet --timeout 1m to none\n`)
 }
 
+func TestFileSaysWhenAPausedJobIsReplaced(t *testing.T) {
+	u := newUser(t)
+	const lines = yearly + "--name a true\n" + yearly + "--name b false\n"
+	u.sync(lines, "-q")
+	u.ok("pause", "b")
+	u.write("jobs", "X=1\n"+lines)
+	u.want(0, `^every: jobs:3: job 4 replaces job 2, which was paused.*\nhint: .*every pause 4\n$`, "-q", "--file", "jobs", "--detach")
+	equal(t, "the jobs", u.states(), "1:cancelled 2:cancelled 3:pending 4:pending")
+
+	u.ok("pause", "b")
+	u.write("jobs", "X=1\n"+yearly+"--name a true\n")
+	u.want(0, `^$`, "-q", "--file", "jobs", "--detach")
+}
+
 func TestFileDoesNotRepeatAJobThatEnded(t *testing.T) {
 	u := newUser(t)
 	const line = "every --after 0 'echo ran >>ran'\n"

@@ -18,6 +18,13 @@ type Synced struct {
 	Retired []int
 	// OldDefaults is set if jobs were replaced because the defaults are no longer these.
 	OldDefaults *spool.Text
+	// Unpaused lists the added jobs that replace a paused one.
+	Unpaused []Replacement
+}
+
+// A Replacement is the job of a changed line, and the job that the line had before.
+type Replacement struct {
+	Old, New *spool.Record
 }
 
 // Sync makes the stored jobs of a file match it, and returns once a keeper has
@@ -49,6 +56,7 @@ func (c *Client) Sync(source spool.Source, load func(old []reconcile.Identity) (
 		if len(added) > 0 && len(added) == len(lines) {
 			synced.OldDefaults = otherDefaults(old, source.Defaults)
 		}
+		synced.Unpaused = unpaused(plan, old, lines)
 		for _, job := range added {
 			synced.Added = append(synced.Added, job.Record)
 		}
@@ -83,6 +91,18 @@ func otherDefaults(old []*spool.Record, defaults spool.Text) *spool.Text {
 		}
 	}
 	return nil
+}
+
+// unpaused returns the lines whose job was paused. old is from before the sync.
+func unpaused(plan *reconcile.Plan, old, lines []*spool.Record) (found []Replacement) {
+	for i, step := range plan.Steps {
+		for _, replaced := range step.Replaces {
+			if r := old[replaced]; r.Paused && !r.Retired && !r.Cancelling && !r.Finished() {
+				found = append(found, Replacement{Old: r, New: lines[i]})
+			}
+		}
+	}
+	return found
 }
 
 func (c *Client) identities(old []*spool.Record) []reconcile.Identity {
