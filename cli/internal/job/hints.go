@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode"
 
 	"github.com/every/every/cli/internal/flags"
 	"github.com/every/every/cli/internal/problem"
@@ -31,8 +32,45 @@ func missingSchedule(settings flags.Settings, words []string) error {
 		return problem.WithHint(errors.New("a schedule and a command are missing"), "try every 2s date, or every --help")
 	}
 	err := fmt.Errorf("%w before %q", ErrNoSchedule, words[0])
-	example := slices.Concat([]string{"every", "2s"}, settings.Words(), words)
-	return problem.WithHint(err, "give an interval, a calendar, --after or --at, as in: "+flags.Quote(example...))
+	return problem.WithHint(err, scheduleHint(settings, words))
+}
+
+// scheduleHint shows the line with a schedule: the one that its words seem to
+// hold in a form that we do not read, or else any.
+func scheduleHint(settings flags.Settings, words []string) string {
+	example := func(command []string, schedule ...string) string {
+		if len(command) == 0 {
+			command = []string{"COMMAND"}
+		}
+		return flags.Quote(slices.Concat([]string{"every"}, schedule, settings.Words(), command)...)
+	}
+	first, last := strings.ToLower(words[0]), len(words)-1
+	span, n := cutSpan(words[1:])
+	isProgram := new(programFinder).canRun(words)
+	switch {
+	case n > 0 && (first == "in" || first == "after"):
+		return "for one run, write: " + example(words[1+n:], "--after", span)
+	case last > 0 && first == "every":
+		return "write every only once, as in: " + example(words[1:])
+	case last > 0 && when.IsUnitWord(words[1]) && !isProgram:
+		return "write the number in digits, as in: " + example(words[2:], "5", words[1])
+	case isTime(first) && !isProgram:
+		return timeHint(words[0])
+	case last > 0 && isDuration(words[last]) && strings.ContainsFunc(words[last], unicode.IsLetter):
+		return "the interval comes before the command, as in: " + example(words[:last], words[last])
+	}
+	return "give an interval, a calendar, --after or --at, as in: " + example(words, "2s")
+}
+
+// cutSpan returns the duration that words begin with, such as "5m" or "5 minutes",
+// and its number of words.
+func cutSpan(words []string) (span string, n int) {
+	for n = min(len(words), 2); n > 0; n-- {
+		if span = strings.Join(words[:n], " "); isDuration(span) {
+			return span, n
+		}
+	}
+	return "", 0
 }
 
 // strayWordHint says what the command's first word was meant for, if that does

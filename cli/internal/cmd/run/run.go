@@ -44,6 +44,9 @@ func run(call *command.Call, o *job.Options) (exit.Status, error) {
 	for _, warning := range d.Warnings {
 		call.Console.Warn(warning)
 	}
+	if warning := misplacedDetach(call, o); warning != nil {
+		call.Console.Warn(warning)
+	}
 	if o.DryRun {
 		if warning := d.StrayWord(); warning != nil {
 			call.Console.Warn(warning)

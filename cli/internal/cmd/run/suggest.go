@@ -2,12 +2,15 @@ package run
 
 import (
 	"errors"
+	"fmt"
+	"os"
 	"slices"
 	"strings"
 
 	"github.com/every/every/cli/internal/command"
 	"github.com/every/every/cli/internal/flags"
 	"github.com/every/every/cli/internal/job"
+	"github.com/every/every/cli/internal/output"
 	"github.com/every/every/cli/internal/problem"
 	"github.com/every/every/runner"
 )
@@ -26,12 +29,29 @@ func suggestCommand(call *command.Call, err error) error {
 	if !errors.Is(err, job.ErrNoSchedule) || len(words) == 0 {
 		return err
 	}
-	meant := intendedCommand(call.App.Root, words)
-	if meant == "" {
-		return err
+	if meant := intendedCommand(call.App.Root, words); meant != "" {
+		line := slices.Concat([]string{"every", meant}, call.Settings.Words(), words[1:])
+		return problem.WithHint(err, "did you mean "+flags.Quote(line...)+"?")
 	}
-	line := slices.Concat([]string{"every", meant}, call.Settings.Words(), words[1:])
-	return problem.WithHint(err, "did you mean "+flags.Quote(line...)+"?")
+	switch {
+	case words[0] == "edit" && len(words) <= 2:
+		return problem.WithHint(err, "to change a stored job, give it again with --replace (every show JOB has its line), "+
+			"or edit its file and run every --file FILE --detach")
+	case otherNames[words[0]] == "list" && len(words) == 1:
+		return problem.WithHint(err, problem.Hint(err)+"; for the stored jobs, write every list")
+	}
+	return err
+}
+
+// misplacedDetach returns a warning if --detach stands among the command's words,
+// where it is not ours. A job meant for the night would wait in the terminal with
+// no sign of that. Scripts are not warned, nor is a line that has "--".
+func misplacedDetach(call *command.Call, o *job.Options) error {
+	if o.Detach || !slices.Contains(call.Rest, "--detach") || slices.Contains(call.Rest, "--") || !output.IsTerminal(os.Stderr) {
+		return nil
+	}
+	return problem.WithHint(fmt.Errorf("--detach is passed to %s, so this job stays in the foreground", flags.Quote(call.Rest[0])),
+		"options for every come before the command; if this one is the command's, put -- before the command")
 }
 
 func intendedCommand(root *command.Command, words []string) string {

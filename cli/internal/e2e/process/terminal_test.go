@@ -287,3 +287,24 @@ func TestRunSeesTheTerminalAndItsSize(t *testing.T) {
 		s.wantScreen("30 100")
 	}
 }
+
+func TestDetachAfterTheCommandGetsAWarning(t *testing.T) {
+	t.Parallel()
+	const warning = "--detach is passed to echo"
+	for line, warns := range map[string]bool{
+		"every -c1 echo a --detach":                  true,
+		"every -c1 -- echo a --detach":               false,
+		"every -c1 'echo a --detach'":                false,
+		"every -c1 echo a --detach 2>&1 | tail -n 5": false,
+	} {
+		t.Run(line, func(t *testing.T) {
+			t.Parallel()
+			s := newScene(t).sh(line)
+			s.wantExit(0)
+			s.WaitText("a --detach")
+			if got := strings.Contains(s.Raw(), warning); got != warns {
+				t.Errorf("warned: %v, want %v", got, warns)
+			}
+		})
+	}
+}
