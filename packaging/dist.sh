@@ -38,9 +38,11 @@ for platform in $platforms; do
     name=every_${version}_${os}_$arch
     folder=dist/work/$name
     echo "$name"
-    mkdir "$folder" "$folder/man" "$folder/completions"
+    mkdir "$folder" "$folder/man" "$folder/completions" "$folder/docs"
     GOOS=$os GOARCH=$arch "$@" -o "$folder/every" .
     sh packaging/licenses.sh "$folder/every" >"$folder/THIRD-PARTY-LICENSES"
+    install -m 644 README.md "$folder"
+    install -m 644 docs/*.md docs/*.png "$folder/docs"
     install -m 644 man/every.* "$folder/man"
     install -m 644 completions/every.* "$folder/completions"
     case $os in

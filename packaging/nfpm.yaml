@@ -22,5 +22,7 @@ contents:
   - {expand: true, src: "${FOLDER}/every.service", dst: /usr/lib/systemd/user/every.service}
   - {expand: true, src: "${FOLDER}/THIRD-PARTY-LICENSES.gz", dst: /usr/share/doc/every/THIRD-PARTY-LICENSES.gz}
   - {expand: true, src: "${FOLDER}/changelog.gz", dst: /usr/share/doc/every/changelog.gz}
+  - {expand: true, src: "${FOLDER}/README.md", dst: /usr/share/doc/every/README.md}
+  - {expand: true, src: "${FOLDER}/docs/*", dst: /usr/share/doc/every/docs/}
   - {src: packaging/copyright, dst: /usr/share/doc/every/copyright}
   - {src: packaging/lintian-overrides, dst: /usr/share/lintian/overrides/every}
