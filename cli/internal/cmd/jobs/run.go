@@ -1,10 +1,12 @@
 package jobs
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"os/signal"
 	"syscall"
+	"time"
 
 	"github.com/every/every/cli/internal/command"
 	"github.com/every/every/cli/internal/exit"
@@ -13,6 +15,7 @@ import (
 	"github.com/every/every/cli/internal/keeper/client"
 	"github.com/every/every/cli/internal/output"
 	"github.com/every/every/cli/internal/problem"
+	"github.com/every/every/cli/internal/spool"
 	"github.com/every/every/cli/internal/sys"
 	"github.com/every/every/runner"
 )
@@ -67,6 +70,9 @@ func runAndFollow(console *output.Console, store *client.Client, id int) (exit.S
 	if err != nil {
 		return exit.Status{}, err
 	}
+	if output.IsTerminal(os.Stderr) {
+		explainSlowStart(console, store, id, number)
+	}
 	run, status, err := copyLog(console, store, id, client.Selection{Run: number, Expected: true}, true)
 	switch {
 	case err != nil, status.Signal != 0, console.Err() != nil:
@@ -79,6 +85,31 @@ func runAndFollow(console *output.Console, store *client.Client, id int) (exit.S
 		return exit.Status{Code: run.Exit}, whyJobFailed(store, id)
 	}
 	return exit.Status{Code: run.Exit}, nil
+}
+
+// slowStart is how long a run may take to start before we say what it waits for.
+const slowStart = 2 * time.Second
+
+// explainSlowStart returns when a run has started, or else after saying why it has not.
+func explainSlowStart(console *output.Console, store *client.Client, id, number int) {
+	timeout, cancel := context.WithTimeout(context.Background(), slowStart)
+	defer cancel()
+	var latest *spool.Record
+	ended, err := store.Follow(id, timeout.Done(), func(r *spool.Record) (bool, error) {
+		latest = r
+		return r.Progress.Runs >= number, nil
+	})
+	if ended != nil || err != nil { // copyLog meets the same error
+		return
+	}
+	reason := "has not started yet; the keeper puts runs off while the disk is full"
+	switch {
+	case latest.State == spool.Running:
+		reason = "waits for a run that is in progress"
+	case len(latest.After) > 0 && latest.Progress.Runs == 0:
+		reason = "waits for the job that it replaces to stop"
+	}
+	console.Say(fmt.Sprintf("run %d of job %d %s", number, id, reason))
 }
 
 // whyJobFailed returns the reason for a job's end, if it has one. What keeps every

@@ -157,6 +157,19 @@ func TestCtrlCOnlyStopsFollowingARun(t *testing.T) {
 	equal(t, "the run", u.ok("logs", id, "--last", "-f"), "begun\nended\n")
 }
 
+func TestRunSaysWhatItWaitsFor(t *testing.T) {
+	u := newUser(t)
+	u.idle("x", held+"; echo run $EVERY_RUN ended")
+	first := u.start("run", "x")
+	u.awaitFile("began")
+	term := u.onTerminal(10, "run", "x")
+	term.WaitText("run 2 of job 1 waits for a run that is in progress")
+	u.write("go", "")
+	term.WaitText("run 2 ended")
+	equal(t, "its status", term.WaitStatus().ExitStatus(), 0)
+	equal(t, "the first run", first().stdout, "run 1 ended\n")
+}
+
 func TestRunSaysThatTheFolderHasGone(t *testing.T) {
 	u := newUser(t)
 	u.shell("mkdir gone && cd gone && every --detach 1h --after 1h true && rmdir ../gone")
