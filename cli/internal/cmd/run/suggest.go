@@ -20,6 +20,7 @@ var otherNames = map[string]string{
 	"kill": "cancel", "stop": "cancel", "rm": "cancel", "remove": "cancel", "delete": "cancel",
 	"log": "logs", "tail": "logs", "follow": "logs", "jobs": "list", "ls": "list", "ps": "list",
 	"start": "resume", "unpause": "resume", "info": "show", "inspect": "show", "trigger": "run", "prune": "clean",
+	"atq": "list", "atrm": "cancel",
 }
 
 // suggestCommand gives err a better hint, if it says that a schedule is missing
@@ -39,8 +40,16 @@ func suggestCommand(call *command.Call, err error) error {
 			"or edit its file and run every --file FILE --detach")
 	case otherNames[words[0]] == "list" && len(words) == 1:
 		return problem.WithHint(err, problem.Hint(err)+"; for the stored jobs, write every list")
+	case len(words) == 1 && isDataFile(words[0]):
+		return problem.WithHint(err, problem.Hint(err)+"; for a file of jobs, write "+flags.Quote("every", "--file", words[0]))
 	}
 	return err
+}
+
+// isDataFile reports whether path is a regular file that nobody may execute.
+func isDataFile(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular() && info.Mode().Perm()&0o111 == 0
 }
 
 // misplacedDetach returns a warning if --detach stands among the command's words,
