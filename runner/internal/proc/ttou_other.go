@@ -35,9 +35,21 @@ func stopInBackground(signals <-chan os.Signal) {
 	for range signals {
 		tty.mu.Lock()
 		if !tty.ttou.ignored && !tty.isOurs() {
-			_ = syscall.Kill(os.Getpid(), syscall.SIGSTOP)
+			stopUntilContinued()
 		}
 		tty.mu.Unlock()
+	}
+}
+
+// stopUntilContinued waits for SIGCONT because Kill may return before we have
+// stopped. The caller would then find us still in the background, and send a
+// second SIGSTOP, which would take effect after the shell's fg.
+func stopUntilContinued() {
+	continued := make(chan os.Signal, 1)
+	signal.Notify(continued, syscall.SIGCONT)
+	defer signal.Stop(continued)
+	if syscall.Kill(os.Getpid(), syscall.SIGSTOP) == nil {
+		<-continued
 	}
 }
 

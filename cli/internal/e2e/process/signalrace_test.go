@@ -114,7 +114,9 @@ func TestTostopStillStopsUsInTheBackground(t *testing.T) {
 	s.WaitText("ran 1", "next run")
 	every := s.pid("every.pid")
 	s.Send(ctrlZ)
-	s.enter("bg")
+	// The prompt comes back once the shell knows of the next stop. Before that,
+	// its fg would take the job for a running one and send no SIGCONT.
+	s.enter("bg; wait %1")
 	s.awaitStopped(false, every)
 	check(t, syscall.Kill(every, syscall.SIGUSR1))
 	s.awaitStopped(true, every)
