@@ -4,6 +4,7 @@ package sys
 
 import (
 	"os"
+	"os/signal"
 	"runtime"
 	"syscall"
 	"time"
@@ -36,6 +37,9 @@ func stopUnlessContinued() {
 	_ = unix.PthreadSigmask(unix.SIG_BLOCK, &tstp, &mask)
 	_ = unix.Tgkill(pid, thread, syscall.SIGTSTP)
 
+	next := make(chan os.Signal, 1)
+	signal.Notify(next, syscall.SIGCONT, syscall.SIGTSTP)
+	defer signal.Stop(next)
 	stands := stopStands()
 	action := sigaction.Action{sigaction.IgnoreHandler} // which discards it too
 	if stands && onTerminal {
@@ -48,6 +52,19 @@ func stopUnlessContinued() {
 	caught := sigaction.Swap(syscall.SIGTSTP, &action)
 	_ = unix.PthreadSigmask(unix.SIG_SETMASK, &mask, nil)
 	sigaction.Swap(syscall.SIGTSTP, &caught)
+	if stands {
+		awaitContinue(next)
+	}
+}
+
+// awaitContinue waits until the SIGCONT that ended a stop has been relayed. The
+// thread that takes it may be slow, and it would then cancel the next Ctrl-Z.
+// A SIGTSTP may come in its place, and nothing comes if the kernel did not stop us.
+func awaitContinue(signals <-chan os.Signal) {
+	select {
+	case <-signals:
+	case <-time.After(time.Second):
+	}
 }
 
 func isPending(sig syscall.Signal) bool {
