@@ -12,13 +12,14 @@ import (
 
 const getTermios = unix.TIOCGETA
 
-// parents maps every process to its parent.
+// parents maps every process that has not ended to its parent.
 func parents() map[int]int {
 	parent := map[int]int{}
-	out, _ := exec.Command("ps", "-A", "-o", "pid=", "-o", "ppid=").Output()
+	out, _ := exec.Command("ps", "-A", "-o", "pid=", "-o", "ppid=", "-o", "stat=").Output()
 	for line := range strings.Lines(string(out)) {
 		var pid, ppid int
-		if _, err := fmt.Sscan(line, &pid, &ppid); err == nil {
+		var state string
+		if _, err := fmt.Sscan(line, &pid, &ppid, &state); err == nil && !strings.HasPrefix(state, "Z") {
 			parent[pid] = ppid
 		}
 	}

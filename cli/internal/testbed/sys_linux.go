@@ -10,7 +10,7 @@ import (
 
 const getTermios = unix.TCGETS
 
-// parents maps every process to its parent.
+// parents maps every process that has not ended to its parent.
 func parents() map[int]int {
 	parent := map[int]int{}
 	entries, _ := os.ReadDir("/proc")
@@ -20,7 +20,8 @@ func parents() map[int]int {
 			continue
 		}
 		stat, _ := os.ReadFile("/proc/" + entry.Name() + "/stat")
-		if fields := bytes.Fields(stat[bytes.LastIndexByte(stat, ')')+1:]); len(fields) > 1 {
+		fields := bytes.Fields(stat[bytes.LastIndexByte(stat, ')')+1:])
+		if len(fields) > 1 && string(fields[0]) != "Z" {
 			parent[pid], _ = strconv.Atoi(string(fields[1]))
 		}
 	}
