@@ -26,6 +26,7 @@ type loan struct {
 	waiting   bool          // it is stopped until it can have it
 	prompting bool          // it asked with SIGTTOU
 	over      bool          // it has ended
+	checks    int           // how many more times to look for a late stop
 	timer     *time.Timer   // for checkLoan; nil until it is wanted
 	modes     *unix.Termios // its own, from before a suspension
 	witness   *witness      // may be nil
@@ -34,6 +35,10 @@ type loan struct {
 // foregroundPoll is how often a loan is checked. No signal tells us that a shell's
 // fg has given us the terminal, or that it has hung up while lent.
 const foregroundPoll = 100 * time.Millisecond
+
+// lateStopChecks is how many checks after a request look for a late stop. Each
+// reads the process table, so they do not go on for the whole loan.
+const lateStopChecks = 10
 
 // noTTY stands for a terminal's descriptor when there is no terminal to lend.
 const noTTY = -1
@@ -100,7 +105,8 @@ func (p *Process) want() {
 	}
 }
 
-// checkLoan lends p the terminal if it is still waiting, or looks for a hangup.
+// checkLoan lends p the terminal if it is still waiting, or looks for a hangup
+// and a late stop.
 func (p *Process) checkLoan() {
 	tty.mu.Lock()
 	defer tty.mu.Unlock()
@@ -109,10 +115,29 @@ func (p *Process) checkLoan() {
 		return
 	case tty.holder == p:
 		tty.relayHangup()
+		if p.loan.checks > 0 {
+			p.loan.checks--
+			p.continueLateStops()
+		}
 	case p.loan.waiting:
 		p.lend()
 	}
 	p.loan.timer.Reset(foregroundPoll)
+}
+
+// continueLateStops continues the members of p's group that are stopped while p
+// is not. A program such as sudo catches the signal that stopped p, and then stops
+// itself, which may be after we have continued the group. It needs tty.mu.
+func (p *Process) continueLateStops() {
+	processes, _ := listProcesses()
+	if !hasResumed(p.pid) {
+		return // Ctrl-Z has stopped them all
+	}
+	for _, member := range processes {
+		if member.group == p.group && member.stopped {
+			_ = syscall.Kill(member.pid, syscall.SIGCONT)
+		}
+	}
 }
 
 // suspended deals with a process that sig has stopped.
@@ -148,6 +173,7 @@ func (p *Process) request(sig syscall.Signal) bool {
 		return true
 	}
 	p.loan.prompting = p.loan.prompting || sig == syscall.SIGTTOU
+	p.loan.checks = lateStopChecks
 	p.want()
 	return p.lend()
 }

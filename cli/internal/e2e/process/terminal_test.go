@@ -212,6 +212,24 @@ func TestCtrlZStopsTheRunAndFgResumesIt(t *testing.T) {
 	}
 }
 
+// sudo catches the SIGTTOU that stops its shell, and then stops itself. On a busy
+// machine the group may have the terminal, and have been continued, by then.
+func TestAProgramThatStopsItselfLateStillGetsToPrompt(t *testing.T) {
+	t.Parallel()
+	s := newScene(t)
+	s.write("late", `
+		trap : TTOU
+		trap continued=1 CONT
+		kill -TTOU 0
+		until [ "$continued" ]; do :; done
+		trap - TTOU CONT
+		kill -TTOU $$
+		exec ask`)
+	s.interactive("every --after 0 'sh late; echo status $?'")
+	s.answer("1", "secret")
+	s.WaitText("status 0")
+}
+
 func TestCtrlZAtAPrompt(t *testing.T) {
 	t.Parallel()
 	s := newScene(t).interactive("every --after 0 ask")
